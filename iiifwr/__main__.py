@@ -1,0 +1,3 @@
+from iiifwr.cli import main
+
+main(prog_name="iiifwr")

@@ -1,0 +1,13 @@
+"""The product's own errors. A message names the cause and says what to do next."""
+
+
+class IiifwrError(Exception):
+    """Something a user can act on: shown as its message, never as a traceback."""
+
+
+class NotFound(IiifwrError):
+    """A book, page, sample, hand or snapshot that the workspace does not hold."""
+
+
+class StorageError(IiifwrError):
+    """The workspace cannot be written, as on a full disk. It ends a run, where a failed page does not."""

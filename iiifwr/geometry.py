@@ -1,0 +1,60 @@
+"""Rectangles, and moving them from one coordinate space to another."""
+
+import math
+from collections.abc import Iterable
+from typing import NamedTuple
+
+
+class Box(NamedTuple):
+    """A rectangle. The record that holds it says whether it is in canvas, image or layout coordinates."""
+
+    x: float
+    y: float
+    w: float
+    h: float
+
+    @classmethod
+    def around(cls, boxes: Iterable["Box"]) -> "Box":
+        lefts, tops, rights, bottoms = zip(*((b.x, b.y, b.right, b.bottom) for b in boxes), strict=True)
+        return cls(min(lefts), min(tops), max(rights) - min(lefts), max(bottoms) - min(tops))
+
+    @property
+    def right(self) -> float:
+        return self.x + self.w
+
+    @property
+    def bottom(self) -> float:
+        return self.y + self.h
+
+    @property
+    def area(self) -> float:
+        return self.w * self.h
+
+    def moved(self, source: "Box", target: "Box") -> "Box":
+        """Where this box lands when `source` is stretched onto `target`."""
+        sx, sy = target.w / source.w, target.h / source.h
+        return Box(target.x + (self.x - source.x) * sx, target.y + (self.y - source.y) * sy, self.w * sx, self.h * sy)
+
+    def grown(self, margin: float) -> "Box":
+        return Box(self.x - margin, self.y - margin, self.w + 2 * margin, self.h + 2 * margin)
+
+    def within(self, frame: "Box") -> "Box":
+        """The part inside `frame`; it has no area when they do not meet."""
+        x, y = max(self.x, frame.x), max(self.y, frame.y)
+        return Box(x, y, max(min(self.right, frame.right) - x, 0), max(min(self.bottom, frame.bottom) - y, 0))
+
+    def overlap(self, other: "Box") -> float:
+        """Intersection over union."""
+        shared = self.within(other).area
+        return shared / (self.area + other.area - shared) if shared else 0.0
+
+    def whole(self) -> tuple[int, int, int, int]:
+        """The smallest box of whole numbers that holds this one."""
+        # Rounding first keeps 99.9999999 from costing a pixel.
+        x, y = math.floor(round(self.x, 4)), math.floor(round(self.y, 4))
+        return x, y, max(math.ceil(round(self.right, 4)) - x, 1), max(math.ceil(round(self.bottom, 4)) - y, 1)
+
+    @property
+    def xywh(self) -> str:
+        """As IIIF writes a region: `x,y,w,h`."""
+        return ",".join(map(str, self.whole()))

@@ -1,0 +1,43 @@
+"""What a layout reader gives."""
+
+from dataclasses import dataclass
+from typing import Protocol
+
+from iiifwr.geometry import Box
+
+
+@dataclass(frozen=True)
+class Word:
+    box: Box | None
+    text: str
+
+
+@dataclass(frozen=True)
+class Line:
+    """In the file's own units as a reader gives it, and in canvas coordinates once harvested."""
+
+    box: Box | None
+    polygon: tuple[tuple[float, float], ...] = ()
+    text: str = ""
+    words: tuple[Word, ...] = ()
+
+
+@dataclass(frozen=True)
+class Layout:
+    """One layout file. Its size and unit are as the file states them."""
+
+    kind: str
+    version: int | str
+    width: float | None
+    height: float | None
+    unit: str | None
+    lines: tuple[Line, ...]
+
+
+class LayoutReader(Protocol):
+    name: str
+    summary: str
+
+    def read(self, data: bytes) -> Layout | None:
+        """None for a file of another format; `IiifwrError` for a broken one of this format."""
+        ...

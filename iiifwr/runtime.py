@@ -1,0 +1,44 @@
+"""Running ONNX networks, on a GPU when there is one, and naming models by their content."""
+
+import hashlib
+import os
+from pathlib import Path
+
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # read at import
+
+import onnxruntime
+
+from iiifwr.errors import IiifwrError
+from iiifwr.plugin.hooks import ModelChoice
+
+_CUDA, _CPU = "CUDAExecutionProvider", "CPUExecutionProvider"
+
+
+def device_for(wanted: str) -> str:
+    """What `auto`, `cpu` or `cuda` comes to on this machine: `cpu` or `cuda`."""
+    available = _CUDA in onnxruntime.get_available_providers()
+    if wanted == "cuda" and not available:
+        raise IiifwrError("No GPU runtime is installed. Install onnxruntime-gpu, or use --device cpu.")
+    return "cuda" if available and wanted != "cpu" else "cpu"
+
+
+def open_network(path: Path, choice: ModelChoice) -> onnxruntime.InferenceSession:
+    """A network that several threads may run at once."""
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = choice.threads
+    options.log_severity_level = 3
+    # Pages differ in size, and a memory plan kept for each size would grow without bound.
+    options.enable_mem_pattern = False
+    providers = [_CUDA, _CPU] if device_for(choice.device) == "cuda" else [_CPU]
+    try:
+        return onnxruntime.InferenceSession(path, options, providers=providers)
+    except Exception as error:  # the runtime's errors share no narrower class
+        raise IiifwrError(f"{path} is not a usable ONNX network ({error}). Give what `iiifwr train` wrote.") from None
+
+
+def content_hash(*paths: Path, recipe: str = "") -> str:
+    """A model's name in results. `recipe` stands for code that changes its output, such as pre-processing."""
+    digest = hashlib.sha256(recipe.encode())
+    for path in paths:
+        digest.update(path.read_bytes())
+    return digest.hexdigest()[:16]

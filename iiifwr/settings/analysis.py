@@ -1,0 +1,25 @@
+"""Settings that choose the models and where they run."""
+
+import os
+from pathlib import Path
+from typing import Literal
+
+from pydantic import BaseModel, Field
+
+Level = Literal["page", "passage", "line", "word", "mark"]
+
+
+def _cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+class AnalysisSettings(BaseModel):
+    detector: str = Field("heatmap", description="The detector's name.")
+    detector_model: Path | None = Field(None, description="Your own weights for the detector.")
+    threshold: float | None = Field(None, gt=0, le=1, description="The score from which a mark is predicted.")
+    hands: str = Field("conv-netvlad", description="The hand system, as EXTRACTOR-ENCODER.")
+    hands_model: Path | None = Field(None, description="Your own model for the hand system.")
+    levels: tuple[Level, ...] = Field(("page", "passage", "mark"), description="Which samples are indexed.")
+    device: Literal["auto", "cpu", "cuda"] = Field("auto", description="Where the networks run.")
+    workers: int = Field(default_factory=_cores, ge=1, description="Pages analysed at once on this machine.")
+    scheduler: str | None = Field(None, description="The address of a Dask scheduler to analyse pages on.")

@@ -1,0 +1,55 @@
+"""Reading settings from files, the environment and flags."""
+
+import difflib
+import os
+import tomllib
+from pathlib import Path
+from typing import Any
+
+from pydantic import ConfigDict, ValidationError, field_validator
+
+from iiifwr.errors import IiifwrError
+from iiifwr.settings.analysis import AnalysisSettings
+from iiifwr.settings.harvest import HarvestSettings
+from iiifwr.settings.server import ServerSettings
+
+FILE = "iiifwr.toml"
+
+
+class Settings(ServerSettings, HarvestSettings, AnalysisSettings):
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    @field_validator("levels", mode="before")
+    @classmethod
+    def _split(cls, value: Any) -> Any:
+        return value.lower().replace(",", " ").split() if isinstance(value, str) else value
+
+
+def load_settings(workspace: Path | None = None, **flags: Any) -> Settings:
+    """Later wins: the current folder's file, the workspace's file, `IIIFWR_*` variables, flags that are not None."""
+    layers = [(str(path), _read(path)) for folder in (Path.cwd(), workspace) if folder for path in [folder / FILE]]
+    for name in Settings.model_fields:
+        if value := os.environ.get(variable := f"IIIFWR_{name.upper()}"):
+            layers.append((variable, {name: value}))
+    layers.append(("the options", {name: value for name, value in flags.items() if value is not None}))
+    try:
+        return Settings(**{name: value for _, layer in layers for name, value in layer.items()})
+    except ValidationError as error:
+        fault = error.errors()[0]
+        name = str(fault["loc"][0])
+        origin = next(origin for origin, layer in reversed(layers) if name in layer)
+        if name not in Settings.model_fields:
+            close = difflib.get_close_matches(name, Settings.model_fields, n=1)
+            remedy = f"Did you mean {close[0]}?" if close else "docs/settings.md lists them."
+            raise IiifwrError(f"{name} in {origin} is not a setting. {remedy}") from None
+        raise IiifwrError(f"Correct {'.'.join(map(str, fault['loc']))} in {origin}: {fault['msg']}.") from None
+
+
+def _read(path: Path) -> dict[str, Any]:
+    if not path.is_file():
+        return {}
+    try:
+        written = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+    except (OSError, ValueError) as error:
+        raise IiifwrError(f"{path} cannot be read as TOML in UTF-8: {error}. Correct it and try again.") from None
+    return {name.lower().replace("-", "_"): value for name, value in written.items()}
