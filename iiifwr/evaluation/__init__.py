@@ -1,0 +1,1 @@
+"""Measuring detectors and hand systems on labelled pages."""
