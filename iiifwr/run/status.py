@@ -1,0 +1,101 @@
+"""How far a run is, and what failed."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Literal
+
+from filelock import BaseFileLock, FileLock, Timeout
+
+from iiifwr.store.records import Model
+
+if TYPE_CHECKING:
+    from iiifwr.workspace import Workspace
+
+FAILED = "(pages.error IS NOT NULL OR layout_error IS NOT NULL)"
+DUE = "(samples_due OR layout_due)"
+
+
+@dataclass(frozen=True)
+class Progress:
+    """One run's own counts. A page that is both looked at and encoded counts once."""
+
+    stage: Literal["waiting", "harvesting", "analysing", "finished", "stopped"] = "waiting"
+    books: int = 0
+    total: int = 0
+    """Pages that need work, of the books harvested so far."""
+    done: int = 0
+    failed_pages: int = 0
+    failed_books: int = 0
+    seconds: float = 0
+    seconds_left: float | None = None
+    device: str = ""
+
+
+@dataclass(frozen=True)
+class Problem:
+    what: Literal["book", "page", "layout"]
+    book: str
+    book_label: str
+    page: int | None
+    page_label: str | None
+    cause: str
+
+
+@dataclass(frozen=True)
+class Status:
+    running: bool
+    last_run: Progress | None
+    books: int
+    pages: int
+    unprocessed: int
+    failed_books: int
+    failed_pages: int
+    failed_layouts: int
+    """Pages that were analysed without their layout file."""
+    problems: list[Problem]
+    models: list[Model]
+    threshold: float | None
+
+
+def run_lock(workspace: Workspace) -> BaseFileLock:
+    """Held by the one run that works on a workspace; the system frees it if that run is killed."""
+    return FileLock(workspace.folder / "run.lock")
+
+
+def is_running(workspace: Workspace) -> bool:
+    try:
+        with run_lock(workspace).acquire(blocking=False):
+            return False
+    except Timeout:
+        return True
+
+
+def read_status(workspace: Workspace, limit: int) -> Status:
+    db = workspace.db
+    with db.reading():
+        books = db.all("SELECT key, label, error FROM books WHERE error IS NOT NULL")
+        pages = db.all(
+            f"""SELECT key, books.label, pages.id, pages.label, pages.error, layout_error
+            FROM pages JOIN books ON books.id = book_id WHERE {FAILED} LIMIT ?""",
+            [limit],
+        )
+        problems = [Problem("book", key, label, None, None, cause) for key, label, cause in books] + [
+            Problem("page" if error else "layout", key, book, page, label, error or layout_error)
+            for key, book, page, label, error, layout_error in pages
+        ]
+        failed_pages, failed_layouts = db.one(f"SELECT count(error), count(layout_error) FROM pages WHERE {FAILED}")
+        last_run = db.state("run")
+        return Status(
+            running=is_running(workspace),
+            last_run=last_run and Progress(**last_run),
+            books=db.one("SELECT count(*) FROM books")[0],
+            pages=db.one("SELECT count(*) FROM pages")[0],
+            unprocessed=db.one("SELECT count(*) FROM pages WHERE detected_by IS NULL AND error IS NULL")[0],
+            failed_books=len(books),
+            failed_pages=failed_pages,
+            failed_layouts=failed_layouts,
+            problems=problems[:limit],
+            models=workspace.models.in_use(),
+            threshold=workspace.models.threshold,
+        )

@@ -1,0 +1,142 @@
+"""Reading a workspace's books, pages and marks."""
+
+import json
+import sqlite3
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+from iiifwr.errors import IiifwrError, NotFound
+from iiifwr.harvest.records import Page
+from iiifwr.plugin.layout import Line
+from iiifwr.store.database import Database
+from iiifwr.store.packing import inflate, unpack_lines, unpack_page
+from iiifwr.store.records import StoredBook, StoredMark, StoredPage, box_of
+
+_PAGES = """
+    SELECT pages.id, key, pages.canvas, position, pages.label, width, height, status, score, verdict, pages.error
+    FROM pages JOIN books ON books.id = book_id
+    LEFT JOIN verdicts ON verdicts.book = key AND verdicts.canvas = pages.canvas
+"""
+_MARKS = """
+    SELECT marks.*, tags, transcription, note, who, at FROM marks LEFT JOIN statements ON statements.id = marks.id
+"""
+_AMONG = "IN (SELECT value FROM json_each(?))"
+
+
+class Books:
+    def __init__(self, db: Database) -> None:
+        self._db = db
+
+    def all(self, *, published_only: bool = False) -> list[StoredBook]:
+        return [_book(row) for row in self._db.all("SELECT * FROM shelf WHERE published >= ?", [published_only])]
+
+    def get(self, key: str) -> StoredBook:
+        if row := self._db.one("SELECT * FROM shelf WHERE key = ?", [key]):
+            return _book(row)
+        raise NotFound(f"There is no book {key!r}. The census lists the books.")
+
+    def find(self, name: str) -> StoredBook:
+        """A book by its key, its source, its label, or a part of its label that no other book's has."""
+        exact = self._db.all("SELECT * FROM shelf WHERE key = ?1 OR source IN (?1, ?2)", [name, _as_path(name)])
+        if exact:
+            return _book(exact[0])
+        wanted = name.casefold()
+        partial = [book for book in self.all() if wanted and wanted in book.label.casefold()]
+        found = [book for book in partial if book.label.casefold() == wanted] or partial
+        if not found:
+            raise NotFound(f"No book has the key, source or label {name!r}. `iiifwr census` lists the books.")
+        if len(found) > 1:
+            choices = "; ".join(f"{book.key} ({book.label})" for book in found[:5])
+            raise IiifwrError(f"{len(found)} books match {name!r}. Give one's key: {choices}.")
+        return found[0]
+
+    def manifest(self, book: StoredBook) -> dict[str, Any]:
+        """The library's manifest as Presentation 3, without this workspace's additions."""
+        row = self._db.one("SELECT manifest FROM manifests WHERE book_id = ?", [book.id])
+        if row is None:
+            raise NotFound(f"{book.label} could not be harvested: {book.error}")
+        manifest: dict[str, Any] = inflate(row[0])
+        return manifest
+
+    def pages(self, book: StoredBook) -> list[StoredPage]:
+        """In the book's order."""
+        return [StoredPage(*row) for row in self._db.all(f"{_PAGES} WHERE book_id = ? ORDER BY position", [book.id])]
+
+    def pages_by_id(self, ids: Iterable[int]) -> dict[int, StoredPage]:
+        rows = self._db.all(f"{_PAGES} WHERE pages.id {_AMONG}", [json.dumps(list(ids))])
+        return {row["id"]: StoredPage(*row) for row in rows}
+
+    def page(self, page_id: int) -> StoredPage:
+        if page := self.pages_by_id([page_id]).get(page_id):
+            return page
+        raise NotFound(f"There is no page {page_id}. It may have been removed from its book.")
+
+    def page_at(self, key: str, canvas: str) -> StoredPage | None:
+        row = self._db.one(f"{_PAGES} WHERE key = ? AND pages.canvas = ?", [key, canvas])
+        return StoredPage(*row) if row else None
+
+    def source(self, page_id: int) -> Page:
+        """Where the page's image and layout are."""
+        if row := self._db.one("SELECT description FROM page_sources WHERE page_id = ?", [page_id]):
+            return unpack_page(row[0])
+        raise NotFound(f"There is no page {page_id}. It may have been removed from its book.")
+
+    def lines(self, page_id: int) -> tuple[Line, ...]:
+        row = self._db.one("SELECT lines FROM layouts WHERE page_id = ?", [page_id])
+        return unpack_lines(row[0]) if row else ()
+
+    def heat(self, page_id: int) -> bytes | None:
+        """The detector's heat map: a grey PNG that covers the canvas."""
+        row = self._db.one("SELECT heat FROM evidence WHERE page_id = ?", [page_id])
+        return row[0] if row else None
+
+    def marks(self, page_ids: Iterable[int]) -> dict[int, list[StoredMark]]:
+        """The marks that stand on each page, from its top down."""
+        found: dict[int, list[StoredMark]] = {page_id: [] for page_id in page_ids}
+        for row in self._db.all(f"{_MARKS} WHERE page_id {_AMONG} ORDER BY marks.y", [json.dumps(list(found))]):
+            found[row["page_id"]].append(_mark(row))
+        return found
+
+    def mark(self, mark_id: str) -> StoredMark:
+        if row := self._db.one(f"{_MARKS} WHERE marks.id = ?", [mark_id]):
+            return _mark(row)
+        raise NotFound(f"There is no mark {mark_id!r}. It may have been changed; load its page again.")
+
+    def best_candidates(self, page_ids: Iterable[int]) -> dict[int, StoredMark]:
+        """Where each page's score comes from, also below the threshold. Not every page has such a place."""
+        rows = self._db.all(
+            f"SELECT *, max(score) FROM candidates WHERE page_id {_AMONG} GROUP BY page_id",
+            [json.dumps(list(page_ids))],
+        )
+        return {row["page_id"]: StoredMark(f"m{row['id']}", row["page_id"], box_of(row), row["score"]) for row in rows}
+
+
+def _as_path(name: str) -> str:
+    return str(Path(name).resolve()) if name else ""
+
+
+def _book(row: sqlite3.Row) -> StoredBook:
+    return StoredBook(
+        id=row["id"],
+        key=row["key"],
+        source=row["source"],
+        label=row["label"],
+        metadata=json.loads(row["metadata"]),
+        attribution=row["attribution"],
+        rights=row["rights"],
+        collections=tuple(json.loads(row["collections"])),
+        kind=row["kind"],
+        published=bool(row["published"]),
+        error=row["error"],
+        revision=row["revision"],
+    )
+
+
+def _mark(row: sqlite3.Row) -> StoredMark:
+    if row["who"] is None:
+        return StoredMark(row["id"], row["page_id"], box_of(row), row["score"])
+    tags = tuple(json.loads(row["tags"]))
+    return StoredMark(
+        row["id"], row["page_id"], box_of(row), None, tags, row["transcription"], row["note"], row["who"], row["at"]
+    )

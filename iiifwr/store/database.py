@@ -1,0 +1,144 @@
+"""The workspace's SQLite file: a connection per thread, transactions, and numbered migrations."""
+
+import json
+import sqlite3
+import threading
+import weakref
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock
+
+from iiifwr.errors import StorageError
+
+FILE = "iiifwr.sqlite"
+MIGRATIONS = sorted((Path(__file__).parent / "migrations").glob("*.sql"))
+BUSY_SECONDS = 120
+
+Values = Sequence[Any] | Mapping[str, Any]
+
+
+class _Connection(sqlite3.Connection):
+    def __del__(self) -> None:
+        self.close()
+
+
+class Database:
+    """Safe to share between threads. Reads inside `writing` or `reading` see that transaction."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self._local = threading.local()
+        self._connections: weakref.WeakSet[_Connection] = weakref.WeakSet()
+        # Threads queue here; SQLite's own wait for another writer polls, and so answers late.
+        self._writer = threading.RLock()
+        with self._explained(), FileLock(path.with_suffix(".opening")):
+            self._migrate()
+
+    @property
+    def connection(self) -> sqlite3.Connection:
+        if not hasattr(self._local, "connection"):
+            connection = sqlite3.connect(
+                self.path, BUSY_SECONDS, isolation_level=None, check_same_thread=False, factory=_Connection
+            )
+            connection.row_factory = sqlite3.Row
+            connection.execute("PRAGMA foreign_keys = ON")
+            self._connections.add(connection)
+            self._local.connection = connection
+        found: sqlite3.Connection = self._local.connection
+        return found
+
+    def execute(self, sql: str, values: Values = ()) -> sqlite3.Cursor:
+        return self.connection.execute(sql, values)
+
+    def all(self, sql: str, values: Values = ()) -> list[sqlite3.Row]:
+        return self.execute(sql, values).fetchall()
+
+    def one(self, sql: str, values: Values = ()) -> Any:
+        """The first row, or None."""
+        return self.execute(sql, values).fetchone()
+
+    def column(self, sql: str, values: Values = ()) -> list[Any]:
+        return [row[0] for row in self.execute(sql, values)]
+
+    def put(self, table: str, row: Mapping[str, Any], key: str = "id") -> None:
+        """Insert a row, or update the one with its key. Table and column names never come from users."""
+        updates = ", ".join(f"{name} = excluded.{name}" for name in row)
+        self.execute(
+            f"INSERT INTO {table} ({', '.join(row)}) VALUES ({', '.join('?' * len(row))})"
+            f" ON CONFLICT ({key}) DO UPDATE SET {updates}",
+            list(row.values()),
+        )
+
+    def state(self, name: str) -> Any:
+        row = self.one("SELECT value FROM state WHERE name = ?", [name])
+        return json.loads(row[0]) if row else None
+
+    def set_state(self, name: str, value: Any) -> None:
+        self.put("state", {"name": name, "value": json.dumps(value)}, key="name")
+
+    @contextmanager
+    def writing(self) -> Iterator[None]:
+        """One transaction, all or nothing. Inside another, it is part of that one."""
+        with self._writer, self._transaction("BEGIN IMMEDIATE"):
+            yield
+
+    @contextmanager
+    def reading(self) -> Iterator[None]:
+        """Several reads of one moment. Do not write inside it."""
+        with self._transaction("BEGIN"):
+            yield
+
+    def copy_to(self, path: Path) -> None:
+        """A consistent copy, also while others write."""
+        with self._explained(), closing(sqlite3.connect(path)) as copy:
+            self.connection.backup(copy)
+
+    def close(self) -> None:
+        for connection in list(self._connections):
+            connection.close()
+
+    @contextmanager
+    def _transaction(self, begin: str) -> Iterator[None]:
+        if self.connection.in_transaction:
+            yield
+            return
+        with self._explained(), self.connection:
+            self.execute(begin)
+            yield
+
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
+        try:
+            yield
+        except sqlite3.DatabaseError as error:
+            remedy = _REMEDIES.get(getattr(error, "sqlite_errorcode", 0) & 0xFF)
+            if remedy is None:
+                raise
+            raise StorageError(f"{self.path} cannot be used: {error}. {remedy}") from None
+
+    def _migrate(self) -> None:
+        version = self.one("PRAGMA user_version")[0]
+        if version > len(MIGRATIONS):
+            raise StorageError(f"{self.path} was written by a newer iiifwr. Upgrade iiifwr to open it.")
+        if version == len(MIGRATIONS):
+            return
+        self.execute("PRAGMA journal_mode = WAL")
+        script = "\n".join(path.read_text(encoding="utf-8") for path in MIGRATIONS[version:])
+        self.connection.executescript(f"BEGIN IMMEDIATE; {script}; PRAGMA user_version = {len(MIGRATIONS)}; COMMIT")
+
+
+_FULL = "The disk may be full. Free some space and try again; all that was saved before is intact."
+_DAMAGED = "The file is damaged. Restore a copy made by `iiifwr backup`, or start a new workspace."
+_DENIED = "Check that you may write to its folder."
+_REMEDIES = {
+    sqlite3.SQLITE_FULL: _FULL,
+    sqlite3.SQLITE_IOERR: _FULL,
+    sqlite3.SQLITE_CORRUPT: _DAMAGED,
+    sqlite3.SQLITE_NOTADB: _DAMAGED,
+    sqlite3.SQLITE_CANTOPEN: _DENIED,
+    sqlite3.SQLITE_READONLY: _DENIED,
+    sqlite3.SQLITE_BUSY: "Another program has kept it locked. Close that program and try again.",
+}

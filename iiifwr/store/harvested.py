@@ -1,0 +1,111 @@
+"""Writing what a harvest found, keeping every result that still holds."""
+
+import hashlib
+import json
+from collections.abc import Sequence
+
+from pydantic_core import to_json
+
+from iiifwr.harvest.records import Book, Failure, Page
+from iiifwr.store.database import Database
+from iiifwr.store.packing import as_json, deflate, unpack_page
+from iiifwr.store.standing import restate, touch
+
+
+def key_of(source: str) -> str:
+    return hashlib.sha256(source.encode()).hexdigest()[:12]
+
+
+def save_book(db: Database, book: Book) -> int:
+    """Add or update a book, and return its id."""
+    fingerprint = hashlib.sha256(to_json([book.label, book.pages, book.manifest])).hexdigest()
+    old = db.one("SELECT * FROM books WHERE source = ?", [book.source])
+    collections = as_json(sorted({*book.collections, *(json.loads(old["collections"]) if old else ())}))
+    if old and (old["fingerprint"], old["collections"], old["error"]) == (fingerprint, collections, None):
+        return int(old["id"])
+    row = {
+        "key": key_of(book.source),
+        "source": book.source,
+        "label": book.label,
+        "metadata": as_json(book.metadata),
+        "attribution": book.attribution,
+        "rights": book.rights,
+        "collections": collections,
+        "fingerprint": fingerprint,
+        "error": None,
+        "asked_with": None,
+    }
+    db.put("books", row, key="source")
+    book_id: int = db.one("SELECT id FROM books WHERE source = ?", [book.source])[0]
+    db.put("manifests", {"book_id": book_id, "manifest": deflate(book.manifest)}, key="book_id")
+    _save_pages(db, book_id, book)
+    touch(db, key_of(book.source))
+    return book_id
+
+
+def save_failure(db: Database, failure: Failure, asked_with: Sequence[str]) -> None:
+    """Record why a source could not be read. A book that an earlier harvest read keeps its pages."""
+    db.execute(
+        """INSERT INTO books (key, source, label, error, asked_with) VALUES (?1, ?2, ?3, ?4, ?5)
+        ON CONFLICT (source) DO UPDATE SET error = ?4, asked_with = coalesce(?5, asked_with), revision = revision + 1""",
+        [key_of(failure.source), failure.source, failure.label, failure.cause, as_json(asked_with)],
+    )
+
+
+def forget_mended(db: Database, asked: Sequence[str], failed: set[str]) -> None:
+    """Drop the record of sources that were asked for again and did not fail, such as a collection that now loads."""
+    for row in db.all("SELECT id, source, asked_with FROM books WHERE fingerprint IS NULL"):
+        asked_again = row["source"] in asked or set(json.loads(row["asked_with"])) <= set(asked)
+        if asked_again and row["source"] not in failed:
+            db.execute("DELETE FROM books WHERE id = ?", [row["id"]])
+
+
+def forget_results(db: Database, page_id: int) -> None:
+    """What the models made of an image says nothing of its rescan."""
+    for table in ("candidates", "evidence", "samples"):
+        db.execute(f"DELETE FROM {table} WHERE page_id = ?", [page_id])
+    db.execute(
+        """UPDATE pages SET detected_by = NULL, score = NULL, written_share = NULL, error = NULL, sampled_as = NULL
+        WHERE id = ?""",
+        [page_id],
+    )
+
+
+def _save_pages(db: Database, book_id: int, book: Book) -> None:
+    rows = db.all(
+        "SELECT id, canvas, description FROM pages JOIN page_sources ON page_id = id WHERE book_id = ?", [book_id]
+    )
+    old = {row["canvas"]: row for row in rows}
+    worked_on = db.column(
+        "SELECT canvas FROM verdicts WHERE book = ?1 UNION SELECT canvas FROM statements WHERE book = ?1",
+        [key_of(book.source)],
+    )
+    changed = set(worked_on)
+    for position, page in enumerate(book.pages):
+        page_id = db.one(
+            """INSERT INTO pages (book_id, canvas, position, label, width, height, layout_due)
+            VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7)
+            ON CONFLICT (book_id, canvas) DO UPDATE SET position = ?3, label = ?4, width = ?5, height = ?6 RETURNING id""",
+            [book_id, page.canvas, position, page.label, page.width, page.height, page.layout is not None],
+        )[0]
+        before = old.pop(page.canvas, None)
+        if before and _forget_outdated(db, page_id, unpack_page(before["description"]), page):
+            changed.add(page.canvas)
+        db.put("page_sources", {"page_id": page_id, "description": as_json(page)}, key="page_id")
+        if page.canvas in changed:
+            restate(db, page_id)
+    db.connection.executemany("DELETE FROM pages WHERE id = ?", [(row["id"],) for row in old.values()])
+    if old:  # the pages that remain may make it another kind of book
+        db.execute("UPDATE pages SET samples_due = 1 WHERE book_id = ?", [book_id])
+
+
+def _forget_outdated(db: Database, page_id: int, before: Page, page: Page) -> bool:
+    """Whether there was anything to forget."""
+    rescanned = (before.pictures, before.frame) != (page.pictures, page.frame)
+    laid_out_anew = rescanned or (before.layout, before.layout_version) != (page.layout, page.layout_version)
+    if rescanned:
+        forget_results(db, page_id)
+    if laid_out_anew:
+        db.execute("DELETE FROM layouts WHERE page_id = ?", [page_id])
+        db.execute("UPDATE pages SET layout_due = ?, layout_error = NULL WHERE id = ?", [bool(page.layout), page_id])
+    return laid_out_anew

@@ -1,0 +1,66 @@
+"""Which models made a workspace's results, and which ones its last run chose."""
+
+import json
+import sqlite3
+from typing import Any, Literal
+
+from iiifwr.store.database import Database
+from iiifwr.store.records import Model
+from iiifwr.store.standing import restate
+
+Role = Literal["detector", "hands"]
+
+
+class Models:
+    def __init__(self, db: Database) -> None:
+        self._db = db
+
+    def current(self, role: Role) -> Model | None:
+        """The last run's; None before the first. Only samples of the current hand model may be compared."""
+        row = self._db.one("SELECT * FROM models WHERE id = ?", [self._db.state(role)])
+        return _model(row) if row else None
+
+    def in_use(self) -> list[Model]:
+        """The current models, and any earlier detector whose results a stopped run has not replaced yet."""
+        rows = self._db.all(
+            "SELECT * FROM models WHERE id IN (?, ?) OR EXISTS (SELECT 1 FROM pages WHERE detected_by = models.id)",
+            [self._db.state("detector"), self._db.state("hands")],
+        )
+        return [_model(row) for row in rows]
+
+    def of_page(self, page_id: int) -> Model | None:
+        """The detector that made this page's marks."""
+        row = self._db.one(
+            "SELECT models.* FROM pages JOIN models ON models.id = detected_by WHERE pages.id = ?", [page_id]
+        )
+        return _model(row) if row else None
+
+    @property
+    def threshold(self) -> float | None:
+        found: float | None = self._db.state("threshold")
+        return found
+
+    def adopt(self, role: Role, name: str, content_hash: str, settings: dict[str, Any]) -> int:
+        """Make this the current model, and return its id."""
+        row = {"role": role, "name": name, "hash": content_hash, "settings": json.dumps(settings, sort_keys=True)}
+        self._db.put("models", row, key="role, name, hash, settings")
+        model_id: int = self._db.one(
+            "SELECT id FROM models WHERE role = :role AND name = :name AND hash = :hash AND settings = :settings", row
+        )[0]
+        if role == "hands" and self._db.state(role) != model_id:
+            self._db.execute("UPDATE pages SET samples_due = 1 WHERE detected_by")
+        self._db.set_state(role, model_id)
+        return model_id
+
+    def adopt_threshold(self, threshold: float) -> None:
+        """Another threshold needs no new detection, since candidates below the old one were kept."""
+        low, high = sorted([self.threshold or threshold, threshold])
+        self._db.set_state("threshold", threshold)
+        if low < high:
+            crossing = "SELECT DISTINCT page_id FROM candidates WHERE score BETWEEN ? AND ?"
+            for page_id in self._db.column(crossing, [low, high]):
+                restate(self._db, page_id)
+
+
+def _model(row: sqlite3.Row) -> Model:
+    return Model(row["id"], row["role"], row["name"], row["hash"], json.loads(row["settings"]))

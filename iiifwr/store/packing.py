@@ -1,0 +1,45 @@
+"""How descriptions, layout and vectors are written into columns."""
+
+import zlib
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from pydantic import TypeAdapter
+from pydantic_core import from_json, to_json
+
+from iiifwr.harvest.records import Page
+from iiifwr.plugin.layout import Line
+
+_PAGE = TypeAdapter(Page)
+_LINES = TypeAdapter(tuple[Line, ...])
+
+
+def as_json(value: Any) -> str:
+    return to_json(value).decode()
+
+
+def deflate(value: Any) -> bytes:
+    return zlib.compress(to_json(value), 1)
+
+
+def inflate(blob: bytes) -> Any:
+    return from_json(zlib.decompress(blob))
+
+
+def unpack_page(description: str) -> Page:
+    return _PAGE.validate_json(description)
+
+
+def unpack_lines(blob: bytes) -> tuple[Line, ...]:
+    return _LINES.validate_json(zlib.decompress(blob))
+
+
+def pack_vector(vector: NDArray[np.float32]) -> bytes:
+    return vector.astype("<f2").tobytes()
+
+
+def unpack_vectors(blobs: Sequence[bytes]) -> NDArray[np.float32]:
+    """A row for each blob; all have one length."""
+    return np.frombuffer(b"".join(blobs), "<f2").reshape(len(blobs), -1 if blobs else 0).astype(np.float32)

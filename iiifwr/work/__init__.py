@@ -1,0 +1,1 @@
+"""People's work: verdicts, drawn marks and notes, each change recorded and undoable."""

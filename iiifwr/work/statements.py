@@ -1,0 +1,148 @@
+"""What a person can say of a book, a page or a mark. Each call returns the id of its change, for undo."""
+
+import json
+import math
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import get_args
+
+from iiifwr.errors import IiifwrError
+from iiifwr.geometry import Box
+from iiifwr.store.books import Books
+from iiifwr.store.records import UNIT, Kind, StoredPage, Verdict
+from iiifwr.work.journal import Change, Journal, Row, new_id
+
+TAGS = ("note", "ownership", "shelfmark", "manicule", "drawing", "underlining", "stamp", "bookplate")
+"""Offered to everyone; any other tag is allowed."""
+MOST_TAGS, LONGEST_TAG, LONGEST_TEXT = 50, 100, 100_000
+
+
+@dataclass(frozen=True)
+class SavedMark:
+    mark: str
+    """A model's mark gets a new id when a person first speaks of it."""
+    change: int | None
+
+
+def fraction_of(page: StoredPage, box: Box) -> Box:
+    """A person's box in canvas coordinates, cut to the page, as it is stored."""
+    if not all(map(math.isfinite, box)) or not box.within(page.frame).area:
+        raise IiifwrError(f"The box does not lie on the page. Give one within {page.frame.xywh}.")
+    return box.within(page.frame).moved(page.frame, UNIT)
+
+
+class Work:
+    def __init__(self, books: Books, journal: Journal) -> None:
+        self._books, self._journal = books, journal
+
+    def judge(self, page_id: int, verdict: Verdict | None, *, who: str | None = None) -> int | None:
+        """Say whether a page is marked; None withdraws the verdict."""
+        if verdict not in (*get_args(Verdict), None):
+            raise IiifwrError(f"{verdict!r} is not a verdict. Say yes, no or unsure.")
+        page = self._books.page(page_id)
+        with self._journal.change(f"{(verdict or 'no verdict').capitalize()}: {self._name(page)}", who) as change:
+            _set_verdict(change, page, verdict)
+        return change.id
+
+    def draw(
+        self,
+        page_id: int,
+        box: Box,
+        *,
+        tags: Sequence[str] = (),
+        transcription: str = "",
+        note: str = "",
+        who: str | None = None,
+    ) -> SavedMark:
+        """Add a mark, in canvas coordinates. That confirms the page as marked."""
+        page = self._books.page(page_id)
+        with self._journal.change(f"Draw a mark: {self._name(page)}", who) as change:
+            row = _statement(page, box) | _wording(tags, transcription, note)
+            change.put("statements", row)
+            _set_verdict(change, page, "yes")
+        return SavedMark(row["id"], change.id)
+
+    def edit(
+        self,
+        mark_id: str,
+        *,
+        box: Box | None = None,
+        tags: Sequence[str] | None = None,
+        transcription: str | None = None,
+        note: str | None = None,
+        who: str | None = None,
+    ) -> SavedMark:
+        """Confirm a mark and its page, and change whatever is given."""
+        page = self._books.page(self._books.mark(mark_id).page)
+        with self._journal.change(f"Edit a mark: {self._name(page)}", who) as change:
+            row = self._as_statement(change, page, mark_id) | _wording(tags, transcription, note)
+            change.put("statements", row | (fraction_of(page, box)._asdict() if box else {}))
+            _set_verdict(change, page, "yes")
+        return SavedMark(row["id"], change.id)
+
+    def reject(self, mark_id: str, *, who: str | None = None) -> int | None:
+        """Say that this is no mark. A later model that finds it again is overruled too."""
+        page = self._books.page(self._books.mark(mark_id).page)
+        with self._journal.change(f"Delete a mark: {self._name(page)}", who) as change:
+            change.put("statements", self._as_statement(change, page, mark_id) | {"verdict": "no"})
+            if page.verdict == "yes" and len(self._books.marks([page.id])[page.id]) == 1:
+                _set_verdict(change, page, None)
+        return change.id
+
+    def set_kind(self, key: str, kind: Kind | None, *, who: str | None = None) -> int | None:
+        """Overrule the detector on whether a book is print or manuscript; None gives the choice back to it."""
+        if kind not in (*get_args(Kind), None):
+            raise IiifwrError(f"{kind!r} is not a kind of book. Say print or manuscript.")
+        with self._journal.change(f"Count as {kind or 'detected'}: {self._books.get(key).label}", who) as change:
+            if kind:
+                change.put("book_kinds", {"id": key, "book": key, "kind": kind})
+            else:
+                change.drop("book_kinds", key)
+        return change.id
+
+    def publish(self, keys: Iterable[str], published: bool = True, *, who: str | None = None) -> int | None:
+        """Let anyone who can reach the server read these books, or stop that."""
+        books = [self._books.get(key) for key in keys]
+        what = books[0].label if len(books) == 1 else f"{len(books)} books"
+        with self._journal.change(f"{'Publish' if published else 'Withdraw'}: {what}", who) as change:
+            for book in books:
+                if not published:
+                    change.drop("publications", book.key)
+                elif not book.published:
+                    change.put("publications", {"id": book.key, "book": book.key})
+        return change.id
+
+    def _as_statement(self, change: Change, page: StoredPage, mark_id: str) -> Row:
+        if row := change.get("statements", mark_id):
+            return row
+        box = self._books.mark(mark_id).box
+        return _statement(page, box) | _wording((), "", "") | {"replaces": json.dumps(fraction_of(page, box))}
+
+    def _name(self, page: StoredPage) -> str:
+        return f"{self._books.get(page.book).label}, {page.label}"
+
+
+def _set_verdict(change: Change, page: StoredPage, verdict: Verdict | None) -> None:
+    row_id = f"{page.book} {page.canvas}"
+    if verdict is None:
+        change.drop("verdicts", row_id)
+    elif (change.get("verdicts", row_id) or {}).get("verdict") != verdict:
+        change.put("verdicts", {"id": row_id, "book": page.book, "canvas": page.canvas, "verdict": verdict})
+
+
+def _statement(page: StoredPage, box: Box) -> Row:
+    place = {"book": page.book, "canvas": page.canvas, **fraction_of(page, box)._asdict()}
+    return {"id": new_id(), "replaces": None, "verdict": "yes", **place}
+
+
+def _wording(tags: Sequence[str] | None, transcription: str | None, note: str | None) -> Row:
+    """The columns for what is given."""
+    row = {name: text for name, text in (("transcription", transcription), ("note", note)) if text is not None}
+    if any(len(text) > LONGEST_TEXT for text in row.values()):
+        raise IiifwrError(f"A note or transcription holds at most {LONGEST_TEXT:,} characters. Shorten it.")
+    if tags is not None:
+        tidy = [" ".join(tag.split()) for tag in tags if tag.strip()]
+        if len(tidy) > MOST_TAGS or any(len(tag) > LONGEST_TAG for tag in tidy):
+            raise IiifwrError(f"A mark takes {MOST_TAGS} tags of {LONGEST_TAG} characters. Put the rest in its note.")
+        row["tags"] = json.dumps(list(dict.fromkeys(tag.lower() if tag.lower() in TAGS else tag for tag in tidy)))
+    return row

@@ -1,0 +1,170 @@
+"""The Python API. The command line, the HTTP API and the pages all call this."""
+
+from __future__ import annotations
+
+import shutil
+import tempfile
+import threading
+from collections.abc import Callable, Iterable
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Self
+
+from iiifwr.errors import IiifwrError, NotFound
+from iiifwr.plugin.registry import Plugins
+from iiifwr.settings import load_settings, loading
+from iiifwr.store import database
+from iiifwr.store.books import Books
+from iiifwr.store.models import Models
+from iiifwr.work.journal import Journal
+from iiifwr.work.statements import Work
+
+if TYPE_CHECKING:
+    from iiifwr.analyse.page import Analyst
+    from iiifwr.census.counting import Census
+    from iiifwr.census.review import Review
+    from iiifwr.exchange.exports import Exports
+    from iiifwr.exchange.snapshots import Snapshots
+    from iiifwr.harvest.fetcher import Fetcher
+    from iiifwr.run.background import Background
+    from iiifwr.run.status import Progress, Status
+    from iiifwr.search.by_hand import SearchByHand
+    from iiifwr.search.hands import Hands
+    from iiifwr.search.text import TextSearch
+
+
+class Workspace:
+    """A folder of results, safe to share between threads and processes. Keyword arguments override settings.
+
+    Its parts are imported on first use, so that a command pays only for what it needs.
+    """
+
+    def __init__(self, folder: str | Path, *, create: bool = True, **settings: Any) -> None:
+        self.folder = Path(folder).absolute()
+        if not create and not (self.folder / database.FILE).is_file():
+            raise NotFound(f"{folder} is not a workspace. Name yours with --workspace, or make it with `iiifwr run`.")
+        self.settings = load_settings(self.folder, **settings)
+        self.folder.mkdir(parents=True, exist_ok=True)
+        self.db = database.Database(self.folder / database.FILE)
+        self.books = Books(self.db)
+        self.models = Models(self.db)
+        self.journal = Journal(self.db)
+        self.work = Work(self.books, self.journal)
+
+    def run(
+        self,
+        sources: Iterable[str | Path] = (),
+        *,
+        retry_failed: bool = False,
+        refresh: bool = False,
+        on_progress: Callable[[Progress], None] | None = None,
+        stop: threading.Event | None = None,
+    ) -> Progress:
+        """Harvest and analyse these sources, or with none, all that were named before. Setting `stop` ends it early."""
+        from iiifwr.run.coordinator import Order, carry_out
+
+        order = Order.for_sources(self, sources, retry_failed=retry_failed, refresh=refresh)
+        return carry_out(self, order, self.settings, on_progress, stop)
+
+    def status(self, *, limit: int = 1000) -> Status:
+        """How far the work is, and the first `limit` things that failed, with their causes."""
+        from iiifwr.run.status import read_status
+
+        return read_status(self, limit)
+
+    def remove(self, key: str) -> None:
+        """Drop a book and its results. People's work on it is kept, and returns if the book does."""
+        with self.db.writing():
+            book = self.books.get(key)
+            self.work.publish([key], False)
+            self.db.execute("DELETE FROM books WHERE id = ?", [book.id])
+            self.db.execute("DELETE FROM sources WHERE source = ?", [book.source])
+
+    def backup(self, folder: str | Path) -> None:
+        """Copy the record and the settings into a new workspace. The caches there rebuild themselves."""
+        target = Path(folder).absolute()
+        if target.exists() and any(target.iterdir()):
+            raise IiifwrError(f"{folder} is not empty. Name a new folder for the backup.")
+        target.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=target) as scratch:
+            self.db.copy_to(Path(scratch, database.FILE))
+            Path(scratch, database.FILE).replace(target / database.FILE)
+        if (self.folder / loading.FILE).is_file():
+            shutil.copy(self.folder / loading.FILE, target)
+
+    @cached_property
+    def census(self) -> Census:
+        from iiifwr.census.counting import Census
+
+        return Census(self)
+
+    @cached_property
+    def review(self) -> Review:
+        from iiifwr.census.review import Review
+
+        return Review(self)
+
+    @cached_property
+    def search(self) -> SearchByHand:
+        from iiifwr.search.by_hand import SearchByHand
+
+        return SearchByHand(self)
+
+    @cached_property
+    def hands(self) -> Hands:
+        from iiifwr.search.hands import Hands
+
+        return Hands(self)
+
+    @cached_property
+    def text(self) -> TextSearch:
+        from iiifwr.search.text import TextSearch
+
+        return TextSearch(self)
+
+    @cached_property
+    def exports(self) -> Exports:
+        from iiifwr.exchange.exports import Exports
+
+        return Exports(self)
+
+    @cached_property
+    def snapshots(self) -> Snapshots:
+        from iiifwr.exchange.snapshots import Snapshots
+
+        return Snapshots(self)
+
+    @cached_property
+    def background(self) -> Background:
+        from iiifwr.run.background import Background
+
+        return Background(self)
+
+    @cached_property
+    def plugins(self) -> Plugins:
+        return Plugins()
+
+    @cached_property
+    def fetcher(self) -> Fetcher:
+        from iiifwr.run.sources import open_fetcher
+
+        return open_fetcher(self)
+
+    @property
+    def analyst(self) -> Analyst:
+        """The models that made this workspace's results, which a query must be encoded with too."""
+        from iiifwr.run.choices import recorded_analyst
+
+        return recorded_analyst(self)
+
+    def close(self) -> None:
+        for part in ("background", "fetcher", "search"):
+            if part in vars(self):
+                getattr(self, part).close()
+        self.db.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
