@@ -1,0 +1,1 @@
+"""Analysing one page: marks, ink and samples."""
