@@ -1,0 +1,156 @@
+"""From an image of handwriting to samples, with any extractor and encoder."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from iiifwr.analyse.passages import group_passages
+from iiifwr.errors import IiifwrError
+from iiifwr.geometry import Box
+from iiifwr.ink import Ink, cut_ink, find_lines, layout_lines, layout_mask
+from iiifwr.plugin.hands import Encoder, Extractor, Features
+from iiifwr.plugin.hooks import ModelChoice
+from iiifwr.plugin.layout import Line
+from iiifwr.runtime import content_hash
+
+if TYPE_CHECKING:
+    from iiifwr.plugin.registry import Plugins
+    from iiifwr.settings import Settings
+
+RECIPE = "ink 1"
+"""Part of every model's name. Change it when the same image would give other vectors."""
+LEAST_HEAT = 64
+INK_PER_LINE = 30
+"""A typical line's `Sample.ink`."""
+
+
+@dataclass(frozen=True)
+class Sample:
+    """Some handwriting and its vector. Lengths are in the pixels of the image that was given."""
+
+    level: str
+    box: Box
+    vector: NDArray[np.float32]
+    ink: float
+    """The inked area in square stroke periods, which is the same in any scan: about 30 for a line."""
+    period: float
+    text: str = ""
+
+
+@dataclass(frozen=True)
+class _Part:
+    """A sample before its vector is finished. Its box is in the pixels of the ink."""
+
+    level: str
+    box: Box
+    sums: NDArray[np.float32]
+    ink: float
+    text: str = ""
+
+
+class HandSystem:
+    """An extractor and an encoder that fit one another. Several threads may use one at once."""
+
+    page_height = 2000
+    """The height in pixels that is worth fetching for a manuscript page."""
+
+    def __init__(self, name: str, extractor: Extractor, encoder: Encoder) -> None:
+        self.name, self.extractor, self.encoder = name, extractor, encoder
+        self.model = content_hash(recipe=f"{RECIPE} {name} {extractor.model} {encoder.model}")
+        self.size = encoder.size
+
+    def encode_region(
+        self, image: NDArray[np.uint8], heat: NDArray[np.uint8] | None = None, level: str = "mark"
+    ) -> Sample | None:
+        """All the writing in an image as one sample, or None without ink. `heat` keeps print out."""
+        mask = None
+        if heat is not None:
+            mask = (cv2.resize(heat, image.shape[1::-1]) >= LEAST_HEAT).astype(np.uint8)
+        ink = cut_ink(image, self.extractor.period, mask)
+        if ink is None:
+            return None
+        amount = self._amount(float(ink.pixels.sum()))
+        features = self.extractor.extract(ink.pixels, amount / INK_PER_LINE)
+        if not len(features.points):
+            return None
+        return self._finish([_Part(level, ink.frame, self.encoder.pool(features), amount)], ink)[0]
+
+    def encode_page(
+        self, image: NDArray[np.uint8], lines: Sequence[Line] = (), levels: Collection[str] = ("page", "passage")
+    ) -> list[Sample]:
+        """The page, its passages, lines and words, as far as `levels` asks. Without `lines` it finds its own."""
+        mask = layout_mask(lines, *image.shape[1::-1]) if lines else None
+        ink = cut_ink(image, self.extractor.period, mask)
+        if ink is None:
+            return []
+        line_map = layout_lines(ink, lines) if lines else find_lines(ink)
+        features = self.extractor.extract(ink.pixels, line_map.count)
+        line_of = line_map.at(features.points)
+        rows, words = [], []
+        for number in np.unique(line_of):
+            own = features.take(line_of == number)
+            rows.append(self._part("line", own, ink, lines[number].text if lines else ""))
+            if lines and "word" in levels:
+                words += self._words(own, lines[number], ink)
+        if not rows:
+            return []
+        passages = [_joined("passage", [rows[n] for n in group]) for group in group_passages([r.box for r in rows])]
+        parts = [replace(_joined("page", rows), text=""), *passages, *rows, *words]
+        return self._finish([part for part in parts if part.level in levels], ink)
+
+    def _words(self, features: Features, line: Line, ink: Ink) -> Iterator[_Part]:
+        for word in line.words:
+            if word.box:
+                box = word.box.moved(ink.box, ink.frame)
+                inside = (features.points[:, 0] >= box.x) & (features.points[:, 0] < box.right)
+                if inside.any():
+                    yield self._part("word", features.take(inside), ink, word.text)
+
+    def _part(self, level: str, features: Features, ink: Ink, text: str) -> _Part:
+        box = Box(*cv2.boundingRect(features.points)).grown(self.extractor.period / 4).within(ink.frame)
+        x, y, w, h = box.whole()
+        amount = self._amount(float(ink.pixels[y : y + h, x : x + w].sum()))
+        return _Part(level, box, self.encoder.pool(features), amount, text)
+
+    def _amount(self, total: float) -> float:
+        return total / 255 / self.extractor.period**2
+
+    def _finish(self, parts: Sequence[_Part], ink: Ink) -> list[Sample]:
+        if not parts:
+            return []
+        vectors = self.encoder.finish(np.stack([part.sums for part in parts]))
+        return [
+            Sample(part.level, part.box.moved(ink.frame, ink.box), vector, part.ink, ink.period, part.text)
+            for part, vector in zip(parts, vectors, strict=True)
+        ]
+
+
+def _joined(level: str, parts: Sequence[_Part]) -> _Part:
+    return _Part(
+        level,
+        Box.around(part.box for part in parts),
+        np.sum([part.sums for part in parts], axis=0),
+        sum(part.ink for part in parts),
+        "\n".join(part.text for part in parts if part.text),
+    )
+
+
+def load_system(plugins: Plugins, name: str, choice: ModelChoice) -> HandSystem:
+    """The system called `EXTRACTOR-ENCODER`."""
+    first, _, second = name.rpartition("-")
+    if not first:
+        raise IiifwrError(f"{name!r} is not a hand system. Write EXTRACTOR-ENCODER, such as conv-netvlad.")
+    extractors, encoders = plugins.choose("extractors", first), plugins.choose("encoders", second)
+    extractor = extractors.load(replace(choice, system=name))
+    return HandSystem(name, extractor, encoders.load(replace(choice, system=name, path=extractor.folder)))
+
+
+def load_hands(plugins: Plugins, settings: Settings, threads: int = 1) -> HandSystem:
+    """The system that the settings choose."""
+    return load_system(plugins, settings.hands, ModelChoice(settings.hands_model, settings.device, threads))

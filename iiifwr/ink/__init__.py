@@ -1,0 +1,20 @@
+"""From an image to its ink at a standard script size, and from ink to lines."""
+
+from iiifwr.ink.cutting import STORED_PERIOD, Ink, cut_ink, resized
+from iiifwr.ink.lines import LineMap, find_lines, layout_lines, layout_mask
+from iiifwr.ink.paper import flatten, ink_level
+from iiifwr.ink.size import stroke_period
+
+__all__ = [
+    "STORED_PERIOD",
+    "Ink",
+    "LineMap",
+    "cut_ink",
+    "find_lines",
+    "flatten",
+    "ink_level",
+    "layout_lines",
+    "layout_mask",
+    "resized",
+    "stroke_period",
+]
