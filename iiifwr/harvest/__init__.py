@@ -1,0 +1,1 @@
+"""From a source to books, pages, pixels and lines."""

@@ -1,0 +1,177 @@
+"""Reading image files of every kind as upright RGB, and finding them in folders."""
+
+from __future__ import annotations
+
+import io
+import math
+import os
+import re
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from PIL import ExifTags, Image, UnidentifiedImageError
+
+from iiifwr.errors import IiifwrError
+
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
+
+SUFFIXES = (".jpg", ".jpeg", ".jpe", ".jfif", ".jp2", ".j2k", ".jpf", ".jpx", ".png", ".webp", ".tif", ".tiff", ".gif", ".bmp")  # fmt: skip
+MAX_PIXELS = 250_000_000
+WORKSPACE_FILE = "iiifwr.sqlite"
+
+# Pillow's other formats stay shut: some of them run programs.
+_FORMATS = ("JPEG", "PNG", "GIF", "BMP", "TIFF", "JPEG2000", "WEBP")
+_TURNS = {
+    2: Image.Transpose.FLIP_LEFT_RIGHT,
+    3: Image.Transpose.ROTATE_180,
+    4: Image.Transpose.FLIP_TOP_BOTTOM,
+    5: Image.Transpose.TRANSPOSE,
+    6: Image.Transpose.ROTATE_270,
+    7: Image.Transpose.TRANSVERSE,
+    8: Image.Transpose.ROTATE_90,
+}
+_SIDEWAYS = (5, 6, 7, 8)
+_SYSTEM_FOLDERS = ("__MACOSX", "@eaDir", "$RECYCLE.BIN")
+_NUMBERS = re.compile(r"(\d+)")
+
+Image.MAX_IMAGE_PIXELS = MAX_PIXELS
+# Pillow warns of damaged EXIF and of huge images. The first harms no pixel, and the second is an error here.
+warnings.filterwarnings("ignore", module=r"PIL\.")
+
+
+class TooLarge(IiifwrError):
+    """Input past a stated limit. Asking for it again would not help."""
+
+
+def read_image(source: bytes | Path, height: int | None = None) -> NDArray[np.uint8]:
+    """Upright RGB on white. With `height`, JPEG and JPEG 2000 may be decoded smaller, but never below it."""
+    import numpy as np
+
+    with _opened(source) as image:
+        orientation = _orientation(image)
+        upright_height = image.width if orientation in _SIDEWAYS else image.height
+        shrink = upright_height // height if height else 1
+        if shrink > 1 and image.format == "JPEG2000":
+            return _reduced_jpeg2000(source, shrink)
+        if shrink > 1:
+            image.draft(None, (max(image.width // shrink, 1), max(image.height // shrink, 1)))
+        rgb = _as_rgb(image)
+        return np.array(rgb.transpose(_TURNS[orientation]) if orientation in _TURNS else rgb)
+
+
+def image_size(source: bytes | Path) -> tuple[int, int]:
+    """Width and height when upright, from the header alone."""
+    with _opened(source) as image:
+        return (image.height, image.width) if _orientation(image) in _SIDEWAYS else image.size
+
+
+def encode_jpeg(rgb: NDArray[np.uint8], quality: int = 85) -> bytes:
+    file = io.BytesIO()
+    Image.fromarray(rgb).save(file, "JPEG", quality=quality)
+    return file.getvalue()
+
+
+def image_files(folder: Path) -> list[Path]:
+    """The images in a folder and in those below it, in natural order."""
+    return [Path(path) for _, images, _ in image_folders(folder) for path in images]
+
+
+def image_folders(top: Path) -> Iterator[tuple[Path, list[str], OSError | None]]:
+    """Each folder that holds images, with their paths, or that cannot be listed, with the reason.
+
+    Hidden files and folders and workspaces are left out. A folder that links lead to twice is given once.
+    """
+    seen = set()
+    waiting = [top]
+    while waiting:
+        folder = waiting.pop()
+        if (real := os.path.realpath(folder)) in seen:
+            continue
+        seen.add(real)
+        try:
+            entries = [entry for entry in os.scandir(folder) if not entry.name.startswith(".")]
+        except OSError as error:
+            yield folder, [], error
+            continue
+        if folder != top and any(entry.name == WORKSPACE_FILE for entry in entries):
+            continue
+        entries.sort(key=lambda entry: natural_order(entry.name))
+        if images := [e.path for e in entries if e.name.lower().endswith(SUFFIXES) and not e.is_dir()]:
+            yield folder, images, None
+        waiting += [Path(e.path) for e in reversed(entries) if e.is_dir() and e.name not in _SYSTEM_FOLDERS]
+
+
+def natural_order(name: str) -> tuple[list[str | int], str]:
+    """A sort key that puts `p2` before `P10`, and `p2.jpg` before `p2-detail.jpg`."""
+    stem = name[: name.rindex(".")] if name.lower().endswith(SUFFIXES) else name
+    parts: list[str | int] = list(_NUMBERS.split(stem.casefold()))
+    parts[1::2] = map(int, parts[1::2])
+    return parts, name
+
+
+@contextmanager
+def _opened(source: bytes | Path) -> Iterator[Image.Image]:
+    name = "The image" if isinstance(source, bytes) else str(source)
+    try:
+        with Image.open(io.BytesIO(source) if isinstance(source, bytes) else source, formats=_FORMATS) as image:
+            if image.width * image.height > MAX_PIXELS:
+                raise Image.DecompressionBombError
+            yield image
+    except (Image.DecompressionBombError, Image.DecompressionBombWarning):
+        raise TooLarge(f"{name} has more than {MAX_PIXELS:,} pixels. Use a smaller copy.") from None
+    except UnidentifiedImageError:
+        raise IiifwrError(f"{name} is not a JPEG, JPEG 2000, PNG, WebP or TIFF file. Replace it with one.") from None
+    except IiifwrError:
+        raise
+    except Exception as error:  # Pillow's decoders raise errors of many types for a damaged file.
+        cause = getattr(error, "strerror", None) or error
+        raise IiifwrError(f"{name} cannot be read: {cause}. Replace it with a sound copy.") from None
+
+
+def _orientation(image: Image.Image) -> int:
+    # Pillow turns TIFF files itself, and would decode a whole PNG to look for EXIF that browsers ignore.
+    if image.format == "TIFF" or "exif" not in image.info:
+        return 1
+    try:
+        return int(image.getexif().get(ExifTags.Base.Orientation, 1))
+    except Exception:  # Damaged EXIF harms no pixel.
+        return 1
+
+
+def _reduced_jpeg2000(source: bytes | Path, shrink: int) -> NDArray[np.uint8]:
+    import numpy as np
+
+    for halvings in range(int(math.log2(shrink)), 0, -1):
+        try:
+            with _opened(source) as image:
+                image.reduce = halvings  # type: ignore[method-assign, assignment]
+                image.load()
+                return np.array(_as_rgb(image))
+        except IiifwrError:
+            continue  # The file holds fewer resolutions.
+    return read_image(source)
+
+
+def _as_rgb(image: Image.Image) -> Image.Image:
+    if image.mode.startswith(("I", "F")):
+        image = _eight_bits(image)
+    if image.has_transparency_data:
+        image = Image.alpha_composite(Image.new("RGBA", image.size, "white"), image.convert("RGBA"))
+    return image if image.mode == "RGB" else image.convert("RGB")
+
+
+def _eight_bits(image: Image.Image) -> Image.Image:
+    """Scanners put 8 to 16 bits, or fractions of one, in the same deep formats; the brightest pixel tells which."""
+    import numpy as np
+
+    values = np.nan_to_num(np.asarray(image, dtype=np.float32), posinf=0, neginf=0)
+    brightest = float(values.max())
+    white = next((top for top in (1, 255, 4095, 65535) if brightest <= top), brightest)
+    grey = (values.clip(0) * (255 / white) + 0.5).astype(np.uint8)
+    zero_is_white = getattr(image, "tag_v2", {}).get(ExifTags.Base.PhotometricInterpretation) == 0
+    return Image.fromarray(255 - grey if zero_is_white else grey)

@@ -1,0 +1,112 @@
+"""Reading tables as people save them: CSV with any usual separator, TSV or XLSX."""
+
+import csv
+import io
+import re
+import zipfile
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from iiifwr.errors import IiifwrError
+
+MAX_BYTES = 256 << 20
+_SEPARATORS = ",;\t|"
+_ROWS_ABOVE_HEADER = 50
+_ZIP = b"PK\x03\x04"
+
+
+def read_table(path: Path, required: Sequence[str], optional: Sequence[str] = ()) -> list[dict[str, str]]:
+    """The rows under the header, keyed by the names given. An optional column that the table lacks is "".
+
+    Headings match in any case, order and spacing. Title rows, empty rows and other columns are left out.
+    """
+    names = {_heading(name): name for name in (*required, *optional)}
+    closest: list[str] = []
+    for rows in readings(path):
+        for _, row in zip(range(_ROWS_ABOVE_HEADER), rows, strict=False):
+            found = [names.get(_heading(cell)) for cell in row]
+            if any(found) and all(name in found for name in required):
+                return _records(path, rows, found, list(names.values()))
+            closest = max(closest, [name for name in found if name], key=len)
+    missing = [name for name in required or optional if name not in closest]
+    raise IiifwrError(f"{path} has no column called {' or '.join(missing)}. Head its columns {', '.join(required)}.")
+
+
+def readings(path: Path) -> Iterator[Iterator[list[str]]]:
+    """The file's rows in each way that it can be read: by each sheet, or by each separator."""
+    data = _content(path)
+    if data.startswith(_ZIP):
+        yield from _sheets(path, data)
+    else:
+        text = _text(path, data)
+        yield from (_rows(path, text, separator) for separator in _SEPARATORS)
+
+
+def _records(path: Path, rows: Iterator[list[str]], header: list[str | None], names: list[str]) -> list[dict[str, str]]:
+    if twice := [name for name in names if header.count(name) > 1]:
+        raise IiifwrError(f"{path} has two columns called {twice[0]}. Rename or remove one.")
+    records = []
+    for row in rows:
+        if any(row[len(header) :]):
+            raise IiifwrError(
+                f"The row {row[0]!r} in {path} has more cells than there are headings. "
+                "Put quotation marks around a value that holds the separator, or add a heading."
+            )
+        cells = {name: cell for name, cell in zip(header, row, strict=False) if name}
+        repeats_header = len(cells) > 1 and all(_heading(cell) == _heading(name) for name, cell in cells.items())
+        if any(cells.values()) and not repeats_header:
+            records.append(dict.fromkeys(names, "") | cells)
+    return records
+
+
+def _heading(cell: str) -> str:
+    return re.sub(r"[\W_]+", "", cell).casefold()
+
+
+def _content(path: Path) -> bytes:
+    try:
+        with path.open("rb") as file:
+            data = file.read(MAX_BYTES + 1)
+    except OSError as error:
+        raise IiifwrError(f"{path} cannot be read: {error.strerror}. Check its name and permissions.") from None
+    if len(data) > MAX_BYTES:
+        raise IiifwrError(f"{path} is larger than {MAX_BYTES >> 20} MB. Split it.")
+    return data
+
+
+def _text(path: Path, data: bytes) -> str:
+    try:
+        return data.decode("utf-8-sig")
+    except UnicodeDecodeError:
+        raise IiifwrError(f"{path} is neither UTF-8 text nor XLSX. Save it as CSV UTF-8 or as XLSX.") from None
+
+
+def _rows(path: Path, text: str, separator: str) -> Iterator[list[str]]:
+    reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True)
+    try:
+        yield from ([cell.strip() for cell in row] for row in reader)
+    except csv.Error as error:
+        raise IiifwrError(f"Line {reader.line_num} of {path} cannot be read: {error}. Check its quotes.") from None
+
+
+def _sheets(path: Path, data: bytes) -> list[Iterator[list[str]]]:
+    import openpyxl
+
+    try:
+        if sum(member.file_size for member in zipfile.ZipFile(io.BytesIO(data)).infolist()) > MAX_BYTES:
+            raise ValueError(f"it unpacks to more than {MAX_BYTES >> 20} MB")
+        workbook = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True)
+        sheets = []
+        for sheet in workbook.worksheets:
+            sheet.reset_dimensions()  # type: ignore[union-attr]
+            sheets.append([[_cell(value) for value in row] for row in sheet.iter_rows(values_only=True)])
+    except Exception as error:  # openpyxl lets the errors of zip and XML parsers through.
+        raise IiifwrError(f"{path} cannot be read as XLSX: {error}. Save it as CSV UTF-8.") from None
+    widths = [max(map(len, rows), default=0) for rows in sheets]
+    return [iter([row + [""] * (n - len(row)) for row in rows]) for rows, n in zip(sheets, widths, strict=True)]
+
+
+def _cell(value: object) -> str:
+    if isinstance(value, float) and value.is_integer():
+        value = int(value)
+    return "" if value is None else str(value).strip()
