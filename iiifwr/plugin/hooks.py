@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from iiifwr.plugin.hands import Encoder, Extractor
     from iiifwr.plugin.layout import LayoutReader
     from iiifwr.plugin.marks import Detector
+    from iiifwr.plugin.training import Training
 
 hookspec = pluggy.HookspecMarker("iiifwr")
 hookimpl = pluggy.HookimplMarker("iiifwr")
@@ -41,6 +42,8 @@ class Offer(Generic[T]):
     name: str
     summary: str
     load: Callable[[ModelChoice], T]
+    train: Callable[[Training], Path] | None = None
+    """A detector's trainer, for `iiifwr train marks`. It returns the weights that `load` takes as a path."""
 
 
 @hookspec
