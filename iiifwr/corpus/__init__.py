@@ -1,0 +1,1 @@
+"""Reading labelled sets for training and evaluation."""
