@@ -2,6 +2,7 @@
 
 from iiifwr.ink.cutting import STORED_PERIOD, Ink, cut_ink, resized
 from iiifwr.ink.lines import LineMap, find_lines, layout_lines, layout_mask
+from iiifwr.ink.numbering import numbered_ink
 from iiifwr.ink.paper import flatten, ink_level
 from iiifwr.ink.size import stroke_period
 
@@ -15,6 +16,7 @@ __all__ = [
     "ink_level",
     "layout_lines",
     "layout_mask",
+    "numbered_ink",
     "resized",
     "stroke_period",
 ]

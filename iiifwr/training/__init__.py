@@ -1,0 +1,1 @@
+"""Training the networks. It needs the `train` extra."""
