@@ -1,0 +1,61 @@
+"""The URL scheme: where each book, page, mark and document is found."""
+
+from dataclasses import dataclass
+from urllib.parse import quote, urlencode
+
+from iiifwr.geometry import Box
+from iiifwr.store.records import StoredPage
+
+
+def is_web(address: str) -> bool:
+    return address.startswith(("http://", "https://"))
+
+
+@dataclass(frozen=True)
+class Addresses:
+    base: str
+    """The server's or static site's own address, without a closing slash."""
+    suffix: str = ""
+    """`.json` for documents that are files, so that any web host gives them the right type."""
+
+    @property
+    def collection(self) -> str:
+        return f"{self.base}/iiif/collection{self.suffix}"
+
+    def manifest(self, key: str) -> str:
+        return f"{self._book(key)}/manifest{self.suffix}"
+
+    def ranking(self, key: str) -> str:
+        return f"{self._book(key)}/ranking{self.suffix}"
+
+    def canvas(self, page: StoredPage) -> str:
+        """The library's own id. A file in a folder has none, and is named so that its id outlives a new harvest."""
+        return page.canvas if is_web(page.canvas) else f"{self._book(page.book)}/canvas/{quote(page.canvas)}"
+
+    def region(self, page: StoredPage, box: Box) -> str:
+        return f"{self.canvas(page)}#xywh={box.xywh}"
+
+    def annotation_page(self, page: StoredPage) -> str:
+        return f"{self.base}/iiif/pages/{page.id}/marks{self.suffix}"
+
+    def mark(self, mark_id: str) -> str:
+        return f"{self.base}/iiif/marks/{quote(mark_id, safe='')}"
+
+    def image_service(self, page_id: int) -> str:
+        return f"{self.base}/iiif/pages/{page_id}/image"
+
+    def text_search(self, version: int, key: str | None = None) -> str:
+        """Content Search 1 or 2, in one book or in the collection."""
+        return f"{self._book(key)}/search/{version}" if key else f"{self.base}/iiif/search/{version}"
+
+    def image(self, page_id: int, height: int) -> str:
+        return f"{self.base}/pages/{page_id}/image?height={height}"
+
+    def crop(self, page_id: int, box: Box) -> str:
+        return f"{self.base}/pages/{page_id}/crop?xywh={box.xywh}"
+
+    def mirador(self, key: str, page_id: int | None = None) -> str:
+        return f"{self.base}/mirador?{urlencode({'book': key} | ({'page': page_id} if page_id else {}))}"
+
+    def _book(self, key: str) -> str:
+        return f"{self.base}/iiif/books/{key}"

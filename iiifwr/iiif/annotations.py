@@ -1,0 +1,59 @@
+"""Marks as W3C annotations. A model's guess and a person's statement differ in `creator`, tag and wording."""
+
+from collections.abc import Mapping, Sequence
+
+from iiifwr.iiif.addresses import Addresses
+from iiifwr.iiif.presentation import Json, document, textual_body
+from iiifwr.store.records import Model, StoredMark, StoredPage
+
+GUESS, STATEMENT = "predicted", "confirmed"
+
+
+def description(mark: StoredMark) -> str:
+    if mark.who:
+        return f"Handwriting, confirmed by {mark.who}."
+    return f"Handwriting, predicted by a model (score {mark.score:.2f})."
+
+
+def annotation(
+    addresses: Addresses, page: StoredPage, mark: StoredMark, detector: Model | None, hands: Sequence[str] = ()
+) -> Json:
+    """`hands` are the names of the hands that people have attributed the mark to."""
+    texts = [
+        (description(mark), "describing"),
+        (mark.transcription, "supplementing"),
+        (mark.note, "commenting"),
+        *((f"Hand: {name}", "identifying") for name in hands),
+        *((tag, "tagging") for tag in (STATEMENT if mark.who else GUESS, *mark.tags)),
+    ]
+    return {
+        "id": addresses.mark(mark.id),
+        "type": "Annotation",
+        # Mirador hides most other motivations.
+        "motivation": "commenting",
+        **_authorship(mark, detector),
+        "body": [textual_body(text, purpose) for text, purpose in texts if text],
+        "target": addresses.region(page, mark.box),
+    }
+
+
+def annotation_page(
+    addresses: Addresses,
+    page: StoredPage,
+    marks: Sequence[StoredMark],
+    detector: Model | None,
+    hands: Mapping[str, Sequence[str]] | None = None,
+) -> Json:
+    """`hands` holds the hands' names by mark id."""
+    items = [annotation(addresses, page, mark, detector, (hands or {}).get(mark.id, ())) for mark in marks]
+    return document({"id": addresses.annotation_page(page), "type": "AnnotationPage", "items": items})
+
+
+def software(model: Model | None) -> Json:
+    return {"type": "Software", "name": f"iiifwr {model.name} {model.hash}" if model else "iiifwr"}
+
+
+def _authorship(mark: StoredMark, detector: Model | None) -> Json:
+    if mark.who:
+        return {"creator": {"type": "Person", "name": mark.who}, "modified": mark.at}
+    return {"creator": software(detector), "generator": software(detector)}

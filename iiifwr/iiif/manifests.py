@@ -1,0 +1,96 @@
+"""A book's derived manifest, which is the library's own with the marks added, and the collection of them."""
+
+from collections.abc import Iterable, Mapping, Sequence
+
+from iiifwr.iiif.addresses import Addresses, is_web
+from iiifwr.iiif.presentation import CONTEXT, Json, document, english, fact, painted, words
+from iiifwr.store.records import StoredBook, StoredPage
+
+SEARCH_1_PROFILE = "http://iiif.io/api/search/1/search"
+
+
+def derived_manifest(
+    addresses: Addresses,
+    book: StoredBook,
+    library: Json,
+    pages: Sequence[StoredPage],
+    ranked: Sequence[StoredPage],
+    pictures: Mapping[int, Json],
+    *,
+    searchable: bool,
+) -> Json:
+    """`ranked` are the marked pages, best first. `pictures` gives, by page id, an image to paint in place of a file."""
+    by_canvas = {page.canvas: page for page in pages}
+    marked = {page.id for page in ranked}
+    canvases = [
+        _canvas(addresses, canvas, page, pictures.get(page.id), page.id in marked)
+        if (page := by_canvas.get(canvas["id"]))
+        else canvas
+        for canvas in library.get("items", [])
+    ]
+    # A viewer uses one search service, and the library's knows nothing of the marks.
+    services = [service for service in library.get("service", []) if not _is_search(service)]
+    origin = {"id": library.get("id"), "type": "Dataset", "label": english("The library's manifest")}
+    additions = {
+        "metadata": [*library.get("metadata", []), *_counts(pages)],
+        "structures": [*library.get("structures", []), *([ranking(addresses, book, ranked)] if ranked else [])],
+        "service": [*(search_services(addresses, book.key) if searchable else []), *services],
+        "seeAlso": [*library.get("seeAlso", []), *([origin] if is_web(book.source) else [])],
+    }
+    kept = {name: value for name, value in library.items() if name not in additions}
+    return (
+        {"@context": CONTEXT}
+        | kept
+        | {"id": addresses.manifest(book.key), "items": canvases}
+        | {name: value for name, value in additions.items() if value}
+    )
+
+
+def ranking(addresses: Addresses, book: StoredBook, ranked: Sequence[StoredPage]) -> Json:
+    return {
+        "id": addresses.ranking(book.key),
+        "type": "Range",
+        "label": english("Marked pages, most certain first"),
+        "items": [{"id": addresses.canvas(page), "type": "Canvas"} for page in ranked],
+    }
+
+
+def collection(addresses: Addresses, label: str, books: Iterable[tuple[str, str]], *, searchable: bool) -> Json:
+    """`books` are keys and labels, in the order to show."""
+    items = [{"id": addresses.manifest(key), "type": "Manifest", "label": words(name)} for key, name in books]
+    services = {"service": search_services(addresses)} if searchable else {}
+    return document(
+        {"id": addresses.collection, "type": "Collection", "label": words(label), **services, "items": items}
+    )
+
+
+def search_services(addresses: Addresses, key: str | None = None) -> list[Json]:
+    """Both versions, since Mirador and the Universal Viewer read only the first."""
+    return [
+        {"@id": addresses.text_search(1, key), "@type": "SearchService1", "profile": SEARCH_1_PROFILE},
+        {"id": addresses.text_search(2, key), "type": "SearchService2"},
+    ]
+
+
+def _canvas(addresses: Addresses, canvas: Json, page: StoredPage, picture: Json | None, marked: bool) -> Json:
+    derived = canvas | {"id": addresses.canvas(page)}
+    if picture:
+        derived["items"] = painted(derived["id"], picture)
+    if marked:
+        # Without `items`, or Mirador would not fetch it.
+        link = {"id": addresses.annotation_page(page), "type": "AnnotationPage"}
+        derived["annotations"] = [link, *canvas.get("annotations", [])]
+    return derived
+
+
+def _counts(pages: Sequence[StoredPage]) -> list[Json]:
+    statuses = [page.status for page in pages]
+    return [
+        fact("Pages that a model predicts to be marked", statuses.count("predicted")),
+        fact("Pages that people confirmed as marked", statuses.count("confirmed_marked")),
+    ]
+
+
+def _is_search(service: Json) -> bool:
+    kind = service.get("type") or service.get("@type")
+    return str(kind).startswith("SearchService") or "iiif.io/api/search/" in str(service.get("profile"))
