@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     import numpy as np
     from numpy.typing import NDArray
 
-SUFFIXES = (".jpg", ".jpeg", ".jpe", ".jfif", ".jp2", ".j2k", ".jpf", ".jpx", ".png", ".webp", ".tif", ".tiff", ".gif", ".bmp")  # fmt: skip
+SUFFIXES = (".jpg", ".jpeg", ".jfif", ".jp2", ".j2k", ".jpf", ".jpx", ".png", ".webp", ".tif", ".tiff", ".gif", ".bmp")
 MAX_PIXELS = 250_000_000
 WORKSPACE_FILE = "iiifwr.sqlite"
 

@@ -21,6 +21,10 @@ class Picture:
     height: int | None = None
     version: str = ""
     """What else shows a rescan: a file's size and time of change."""
+    region: str = "full"
+    """The part of the image that is painted, as the Image API writes it."""
+    rotation: int = 0
+    """Degrees clockwise by which it is turned before it is painted: 0, 90, 180 or 270."""
 
 
 @dataclass(frozen=True)
