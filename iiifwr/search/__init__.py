@@ -1,0 +1,1 @@
+"""Search by hand, named hands, and text search."""

@@ -1,0 +1,134 @@
+"""The index's files: an HNSW graph for each shard of sample ids. They are a cache, and any may be missing."""
+
+import re
+import threading
+import zlib
+from dataclasses import dataclass
+from pathlib import Path
+
+import hnswlib
+from filelock import FileLock, Timeout
+
+from iiifwr.errors import StorageError
+from iiifwr.store.database import Database
+from iiifwr.store.packing import unpack_vectors
+
+FOLDER = "index"
+SHARD_BITS = 16
+"""As in the schema's triggers. Small graphs keep a run's memory flat, and only the newest is ever rewritten."""
+LINKS = 16
+BUILD_EFFORT = 100
+GROWTH = 0.05
+"""A graph is rewritten once it would grow by this share. Until then its newest samples are searched exactly."""
+_BATCH = 2048
+_NAME = re.compile(r"(\d+)-(\d+)-(\d+)-([0-9a-f]{8})\.hnsw")
+
+
+@dataclass(frozen=True)
+class GraphFile:
+    path: Path
+    model: int
+    last: int
+    """It holds the model's samples in its shard up to this id."""
+    count: int
+    checksum: str
+
+    def load(self, size: int, room: int = 0) -> hnswlib.Index | None:
+        """None, and the file is dropped, if it is damaged: hnswlib would follow a broken link and crash."""
+        try:
+            if _checksum(self.path) == self.checksum:
+                graph = hnswlib.Index("ip", size)
+                graph.load_index(str(self.path), max_elements=self.count + room)
+                return graph
+        except (OSError, RuntimeError):
+            pass
+        self.drop()
+        return None
+
+    def drop(self) -> None:
+        self.path.unlink(missing_ok=True)
+
+
+def is_due(new: int, held: int) -> bool:
+    return new > GROWTH * held
+
+
+class Graphs:
+    def __init__(self, db: Database, workspace: Path) -> None:
+        self._db, self._folder = db, workspace / FOLDER
+
+    def files(self, model: int) -> dict[int, GraphFile]:
+        """The newest file of each shard."""
+        found = [
+            GraphFile(path, int(parts[1]), int(parts[2]), int(parts[3]), parts[4])
+            for path in self._folder.glob(f"{model}-*")
+            if (parts := _NAME.fullmatch(path.name))
+        ]
+        return {file.last >> SHARD_BITS: file for file in sorted(found, key=lambda file: file.last)}
+
+    def update(self, model: int, stop: threading.Event) -> None:
+        """Add the new samples. It returns at once if another thread or process is doing that."""
+        self._folder.mkdir(exist_ok=True)
+        try:
+            with FileLock(self._folder / "lock", blocking=False):
+                files = self.files(model)
+                newest = self._db.one("SELECT coalesce(max(id), 0) FROM samples")[0]
+                for shard in range((newest >> SHARD_BITS) + 1):
+                    self._extend(model, shard, files.get(shard), stop)
+                    if stop.is_set():
+                        break
+                kept = {self._folder / "lock", *(file.path for file in self.files(model).values())}
+                for path in set(self._folder.iterdir()) - kept:
+                    path.unlink(missing_ok=True)
+        except Timeout:
+            pass
+
+    def _extend(self, model: int, shard: int, file: GraphFile | None, stop: threading.Event) -> None:
+        first, end = shard << SHARD_BITS, (shard + 1) << SHARD_BITS
+        new = self._db.column(
+            "SELECT id FROM samples WHERE id >= ? AND id < ? AND model_id = ?",
+            [file.last + 1 if file else first, end, model],
+        )
+        if not is_due(len(new), file.count if file else 0):
+            return
+        graph, last = None, 0
+        for batch in (new[at : at + _BATCH] for at in range(0, len(new), _BATCH)):
+            rows = self._db.all(
+                "SELECT id, vector FROM samples WHERE id BETWEEN ? AND ? AND model_id = ?", [batch[0], batch[-1], model]
+            )
+            if not rows:
+                continue
+            vectors = unpack_vectors([row["vector"] for row in rows])
+            if graph is None:
+                graph = file.load(vectors.shape[1], len(new)) if file else _empty(vectors.shape[1], len(new))
+            if graph is None:
+                self._extend(model, shard, None, stop)
+                return
+            graph.add_items(vectors, [row["id"] for row in rows], num_threads=1)
+            last = rows[-1]["id"]
+            if stop.is_set():
+                break
+        if graph is not None:
+            self._save(graph, model, last)
+
+    def _save(self, graph: hnswlib.Index, model: int, last: int) -> None:
+        scratch = self._folder / "writing"
+        graph.save_index(str(scratch))
+        if not scratch.is_file() or scratch.stat().st_size != graph.index_file_size():  # hnswlib ignores failed writes
+            scratch.unlink(missing_ok=True)
+            raise StorageError(f"The index in {self._folder} cannot be written. Free some disk space and try again.")
+        scratch.replace(self._folder / f"{model}-{last}-{graph.element_count}-{_checksum(scratch)}.hnsw")
+
+
+def _empty(size: int, room: int) -> hnswlib.Index:
+    graph = hnswlib.Index("ip", size)
+    graph.init_index(room, M=LINKS, ef_construction=BUILD_EFFORT)
+    return graph
+
+
+def _checksum(path: Path) -> str:
+    value = 0
+    with path.open("rb") as file:
+        while chunk := file.read(1 << 20):
+            value = zlib.crc32(chunk, value)
+    return f"{value:08x}"

@@ -1,0 +1,154 @@
+"""The current model's samples in memory, kept in step with what any process adds or deletes."""
+
+import logging
+import threading
+import time
+from dataclasses import replace
+from pathlib import Path
+
+import hnswlib
+import numpy as np
+
+from iiifwr.errors import IiifwrError
+from iiifwr.search.graphs import SHARD_BITS, GraphFile, Graphs, is_due
+from iiifwr.search.shards import LEVELS, Gallery, Rows, Shard, widen
+from iiifwr.store.database import Database
+
+LEAST_ALIVE = 0.5
+"""A graph is rebuilt once less than this share of its samples is left."""
+RETRY_SECONDS = 60
+_CHECKED = 16
+_LEVEL_NUMBER = "CASE level " + " ".join(f"WHEN '{level}' THEN {n}" for n, level in enumerate(LEVELS)) + " END"
+
+log = logging.getLogger(__name__)
+
+
+class Index:
+    """Samples that no graph holds yet are compared exactly, so an answer never waits for a rebuild."""
+
+    def __init__(self, db: Database, workspace: Path) -> None:
+        self._db = db
+        self._graphs = Graphs(db, workspace)
+        self._lock = threading.Lock()
+        self._closing = threading.Event()
+        self._builder: threading.Thread | None = None
+        self._retry_at = 0.0
+        self._model: int | None = None
+        self._shards: dict[int, Shard] = {}
+        self._deletions: dict[int, int] = {}
+        self._newest = 0
+
+    def gallery(self) -> Gallery:
+        """Every sample as of now. Do not call it inside a transaction, whose view may be older than another thread's."""
+        with self._lock:
+            with self._db.reading():
+                self._read_changes()
+            if self._model is not None and not self._attach_graphs(self._model):
+                self._build_later()
+            shards = list(self._shards.values())
+        return Gallery(shards, [shard.alive for shard in shards])
+
+    def update(self, stop: threading.Event | None = None) -> None:
+        """Bring the files up to date, one shard in memory at a time."""
+        if (model := self._db.state("hands")) is not None:
+            self._graphs.update(model, stop or self._closing)
+
+    def close(self) -> None:
+        self._closing.set()
+        if self._builder:
+            self._builder.join()
+
+    def _read_changes(self) -> None:
+        model = self._db.state("hands")
+        if model != self._model:
+            self._model, self._shards, self._newest = model, {}, 0
+        deletions = dict(map(tuple, self._db.all("SELECT id, deletions FROM shards")))
+        for number in [number for number in self._shards if deletions.get(number) != self._deletions.get(number)]:
+            self._mark_deleted(number)
+        self._deletions = deletions
+        newest = self._db.one("SELECT coalesce(max(id), 0) FROM samples")[0]
+        while self._newest < newest:
+            number = (self._newest + 1) >> SHARD_BITS
+            last = min(newest, ((number + 1) << SHARD_BITS) - 1)
+            if added := self._read_rows(self._newest + 1, last):
+                self._append(number, added)
+            self._newest = last
+
+    def _mark_deleted(self, number: int) -> None:
+        shard = self._shards[number]
+        span = [int(shard.rows.ids[0]), int(shard.rows.ids[-1])]
+        left = self._db.one("SELECT group_concat(id) FROM samples WHERE id BETWEEN ? AND ?", span)[0]
+        if left is None:
+            del self._shards[number]
+        else:
+            self._shards[number] = replace(shard, alive=np.isin(shard.rows.ids, np.fromstring(left, np.int64, sep=",")))
+
+    def _read_rows(self, first: int, last: int) -> Rows | None:
+        cursor = self._db.execute(
+            f"SELECT id, book_id, {_LEVEL_NUMBER}, ink, vector FROM samples WHERE id BETWEEN ? AND ? AND model_id = ?",
+            [first, last, self._model],
+        )
+        cursor.row_factory = None
+        if not (found := cursor.fetchall()):
+            return None
+        ids, books, levels, ink, vectors = ([row[column] for row in found] for column in range(5))
+        return Rows(
+            np.array(ids, np.int64),
+            np.array(books, np.int32),
+            np.array(levels, np.int8),
+            np.array(ink, np.float32),
+            np.frombuffer(b"".join(vectors), "<f2").reshape(len(ids), -1),
+        )
+
+    def _append(self, number: int, added: Rows) -> None:
+        alive = np.ones(len(added), bool)
+        if old := self._shards.get(number):
+            self._shards[number] = replace(old, rows=Rows.joined([old.rows, added]), alive=np.append(old.alive, alive))
+        else:
+            self._shards[number] = Shard(added, alive)
+
+    def _attach_graphs(self, model: int) -> bool:
+        """Load the files that are newer than what is in memory. False if a builder has work to do."""
+        files, complete = self._graphs.files(model), True
+        for number, shard in self._shards.items():
+            file = files.get(number)
+            if file and file.last != shard.graphed:
+                shard = self._shards[number] = self._with_graph(shard, file)
+            graphed = int(np.searchsorted(shard.rows.ids, shard.graphed, "right"))
+            if file and file.last == shard.graphed and np.count_nonzero(shard.alive) < LEAST_ALIVE * file.count:
+                file.drop()
+                self._shards[number] = replace(shard, graph=None, graphed=0)
+                complete = False
+            if not file or is_due(int(np.count_nonzero(shard.alive[graphed:])), file.count):
+                complete = False
+        return complete
+
+    def _with_graph(self, shard: Shard, file: GraphFile) -> Shard:
+        ever_given = self._db.one("SELECT seq FROM sqlite_sequence WHERE name = 'samples'")[0]
+        if file.last <= ever_given and (graph := file.load(shard.rows.packed.shape[1])):
+            covered = np.flatnonzero(shard.alive & (shard.rows.ids <= file.last))
+            checked = covered[np.linspace(0, len(covered) - 1, min(_CHECKED, len(covered)), dtype=int)]
+            if _holds(graph, shard.rows.take(checked)):
+                return replace(shard, graph=graph, graphed=file.last)
+        file.drop()
+        return shard
+
+    def _build_later(self) -> None:
+        if time.monotonic() >= self._retry_at and not (self._builder and self._builder.is_alive()):
+            self._builder = threading.Thread(target=self._build, name="index")
+            self._builder.start()
+
+    def _build(self) -> None:
+        try:
+            self.update()
+        except (IiifwrError, OSError) as error:
+            log.warning("Search is slower until its index can be written: %s", error)
+            self._retry_at = time.monotonic() + RETRY_SECONDS
+
+
+def _holds(graph: hnswlib.Index, rows: Rows) -> bool:
+    """Whether these samples are the graph's too, and not those of another workspace or of one that was restored."""
+    try:
+        return not len(rows) or np.array_equal(graph.get_items(rows.ids), widen(rows.packed))
+    except RuntimeError:  # an id is missing
+        return False

@@ -1,0 +1,53 @@
+"""Every text that stands on a page, with the place of each of its parts."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from iiifwr.geometry import Box
+from iiifwr.plugin.layout import Line
+from iiifwr.store.records import StoredMark
+
+Kind = Literal["mark", "tag", "transcription", "note", "hand", "layout"]
+
+MARK_WORDS = "Handwriting"
+"""What every mark is found by, whether or not a person has described it."""
+
+
+@dataclass(frozen=True)
+class Wording:
+    kind: Kind
+    text: str
+    box: Box
+    source: str | None = None
+    """The mark's id, or the attribution's."""
+    who: str | None = None
+    lines: Sequence[Line] = ()
+    """The layout's lines, of which `text` has one a row."""
+
+    def place(self, start: int, end: int) -> tuple[Box, int | None]:
+        """The box of these characters, as far as their first line goes, and that line's number."""
+        if not self.lines:
+            return self.box, None
+        number = self.text.count("\n", 0, start)
+        line = self.lines[number]
+        cursor = self.text.rfind("\n", 0, start) + 1
+        line_end = cursor + len(line.text)
+        boxes = []
+        for word in line.words:
+            at = self.text.find(word.text, cursor, line_end)
+            if at >= 0:
+                cursor = at + len(word.text)
+                if word.box and at < end and cursor > start:
+                    boxes.append(word.box)
+        return Box.around(boxes) if boxes else line.box or self.box, number
+
+
+def of_mark(mark: StoredMark) -> Iterator[Wording]:
+    texts: list[tuple[Kind, str]] = [("mark", MARK_WORDS), ("transcription", mark.transcription), ("note", mark.note)]
+    texts += [("tag", tag) for tag in mark.tags]
+    return (Wording(kind, text, mark.box, mark.id, mark.who) for kind, text in texts if text)
+
+
+def of_layout(lines: Sequence[Line], frame: Box) -> Wording:
+    return Wording("layout", "\n".join(line.text.replace("\n", " ") for line in lines), frame, lines=lines)
