@@ -1,0 +1,1 @@
+"""Counting marks by book and collection, and putting pages in the order in which to check them."""

@@ -1,0 +1,149 @@
+"""The census: what was found in each book and in the whole collection."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from operator import attrgetter
+from typing import TYPE_CHECKING, Any, get_args
+
+from iiifwr.census import grouping
+from iiifwr.census.records import FINDINGS, BookCount, CountedMark, Estimate, Finding, Report, Role, Sort
+from iiifwr.census.spot_checks import SpotChecks
+from iiifwr.census.tallies import Tallies
+from iiifwr.errors import IiifwrError
+from iiifwr.images import natural_order
+from iiifwr.store.records import Kind, StoredPage
+
+if TYPE_CHECKING:
+    from iiifwr.workspace import Workspace
+
+_ORDER: dict[Finding, int] = {"manuscript": 1, "failed": 2}
+
+
+class Census:
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace = workspace
+        self.tallies = Tallies(workspace.db, workspace.books)
+        self.spot_checks = SpotChecks(workspace.db, self.tallies)
+
+    def report(
+        self,
+        *,
+        sort: Sort = "notes",
+        reverse: bool = False,
+        query: str = "",
+        kind: Kind | None = None,
+        findings: Iterable[Finding] = (),
+        group_by: str | None = None,
+        group: str | None = None,
+        published_only: bool = False,
+        limit: int | None = None,
+        offset: int = 0,
+    ) -> Report:
+        """Books with the most first, or by label from A.
+
+        Every word of `query` must be in a book's label or metadata. `group_by` is one of `fields`, and `group`
+        keeps only the books of that group.
+        """
+        findings = set(findings)
+        _check("sort by", [sort], get_args(Sort))
+        _check("filter by", findings, FINDINGS)
+        _check("filter by", [kind] if kind else [], get_args(Kind))
+        check_paging(limit, offset)
+        every = [tally.count for tally in self.tallies.all()]
+        books = [book for book in every if book.published or not published_only]
+        if group_by:
+            grouping.check_field(books, group_by)
+            if group is not None:
+                books = [book for book in books if group in grouping.names_of(book, group_by)]
+        if kind:
+            books = [book for book in books if (book.kind or "print") == kind]
+        if findings:
+            books = [book for book in books if book.finding in findings]
+        if words := query.casefold().split():
+            books = [book for book in books if _mentions(book, words)]
+        books.sort(key=_sort_key(sort), reverse=reverse)
+        printed, manuscripts = grouping.add_up_by_kind(books)
+        whole = printed.books == sum(book.kind != "manuscript" for book in every)
+        return Report(
+            books=books[offset:][:limit],
+            total=len(books),
+            printed=printed,
+            manuscripts=manuscripts,
+            groups=grouping.group(books, group_by) if group_by else [],
+            estimate=self.estimate() if whole and printed.books else None,
+            models=self._workspace.models.in_use(),
+            threshold=self._workspace.models.threshold,
+        )
+
+    def books(self, *, published_only: bool = False) -> list[BookCount]:
+        """In census order: printed books by their pages with notes, then manuscripts, then failed books."""
+        books = [tally.count for tally in self.tallies.all() if tally.count.published or not published_only]
+        return sorted(books, key=_census_order)
+
+    def book(self, key: str) -> BookCount:
+        return self.tallies.of(key).count
+
+    def fields(self, *, published_only: bool = False) -> list[str]:
+        """What `report` can group by."""
+        return grouping.fields_of(self.books(published_only=published_only))
+
+    def estimate(self, book: str | None = None) -> Estimate | None:
+        """How many pages are truly marked, in a book or in all printed books. None before a spot check."""
+        return self.spot_checks.estimate(book)
+
+    def roles(self, key: str) -> dict[str, Role]:
+        """The role of each of a book's marks, by the mark's id."""
+        return self.tallies.roles(self._workspace.books.get(key))
+
+    def marks(self, pages: Iterable[StoredPage]) -> dict[int, tuple[CountedMark, ...]]:
+        """The marks on each page, with their roles, by the page's id."""
+        books = {page.id: page.book for page in pages}
+        with self._workspace.db.reading():
+            marks = self._workspace.books.marks(books)
+            roles = {key: self.roles(key) for key in {books[page] for page in marks if marks[page]}}
+        return {
+            page: tuple(CountedMark(**vars(mark), role=roles[books[page]][mark.id]) for mark in found)
+            for page, found in marks.items()
+        }
+
+    def refresh(self) -> None:
+        """Count the books that have changed and save their counts, so that no reader has to."""
+        self.tallies.refresh()
+
+
+def check_paging(limit: int | None, offset: int = 0) -> None:
+    if (limit or 0) < 0 or offset < 0:
+        raise IiifwrError("A limit or an offset cannot be negative. Give 0 or more.")
+
+
+def _check(verb: str, given: Iterable[str], known: Iterable[str]) -> None:
+    for name in given:
+        if name not in known:
+            raise IiifwrError(f"The census cannot {verb} {name!r}. Choose from {', '.join(known)}.")
+
+
+def _mentions(book: BookCount, words: list[str]) -> bool:
+    text = " ".join([book.key, book.label, book.attribution, *book.collections, *book.metadata.values()]).casefold()
+    return all(word in text for word in words)
+
+
+def _note_pages(book: BookCount) -> int:
+    return book.confirmed_note_pages + book.predicted_note_pages
+
+
+def _census_order(book: BookCount) -> tuple[int, int, int, str]:
+    return _ORDER.get(book.finding, 0), -_note_pages(book), -book.confirmed_marked - book.predicted, book.label
+
+
+def _sort_key(sort: Sort) -> Callable[[BookCount], Any]:
+    if sort == "notes":
+        return _census_order
+    if sort == "share":
+        return lambda book: (_ORDER.get(book.finding, 0), -_note_pages(book) / (book.pages or 1), book.label)
+    if sort == "label":
+        return lambda book: natural_order(book.label)
+    if sort == "failed":
+        return lambda book: (book.error is None, -book.failed, book.label)
+    count = attrgetter(sort)
+    return lambda book: (-count(book), book.label)

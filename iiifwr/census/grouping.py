@@ -1,0 +1,70 @@
+"""Sorting books into groups by what their manifests say of them."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Callable, Sequence
+
+from iiifwr.census.records import BookCount, Group, Total
+from iiifwr.census.tally import add_up
+from iiifwr.errors import IiifwrError
+from iiifwr.images import natural_order
+
+NOT_STATED = "(not stated)"
+_DATE_LABEL = re.compile(r"dat[eau]|year|jahr|jaar|fecha|a[nñ]+[oé]|issued|created|publi|imprint|erschein", re.I)
+_YEAR = re.compile(r"(?<!\d)(?:[5-9]\d\d|1\d\d\d|20\d\d)(?!\d)")
+
+
+def year_of(book: BookCount) -> int | None:
+    """The earliest year in the fields that date the book: the others date its scan or its record."""
+    dates = " ".join(value for label, value in book.metadata.items() if _DATE_LABEL.search(label))
+    years = [int(year) for year in _YEAR.findall(dates)]
+    return min([year for year in years if year >= 1000] or years, default=None)
+
+
+def _period(book: BookCount, length: int) -> list[str]:
+    year = year_of(book)
+    return [f"{year - year % length}–{year - year % length + length - 1}"] if year else []
+
+
+_DERIVED: dict[str, Callable[[BookCount], Sequence[str]]] = {
+    "century": lambda book: _period(book, 100),
+    "decade": lambda book: _period(book, 10),
+    "library": lambda book: [book.attribution] if book.attribution else [],
+    "collection": lambda book: book.collections,
+}
+
+
+def fields_of(books: Sequence[BookCount]) -> list[str]:
+    """What these books can be grouped by, the commonest first."""
+    labels = Counter(label for book in books for label in book.metadata)
+    spelt = {label.casefold(): label for label, _ in reversed(labels.most_common())}
+    derived = [name for name, values in _DERIVED.items() if name not in spelt and any(map(values, books))]
+    return derived + [label for label, _ in labels.most_common() if spelt[label.casefold()] == label]
+
+
+def check_field(books: Sequence[BookCount], field: str) -> None:
+    if field.casefold() not in _DERIVED and not any(names_of(book, field) != [NOT_STATED] for book in books):
+        choices = ", ".join(fields_of(books)[:20] or _DERIVED)
+        raise IiifwrError(f"No book has the metadata field {field!r}. Group by one of: {choices}.")
+
+
+def names_of(book: BookCount, field: str) -> Sequence[str]:
+    """The groups that a book is in; it can be in several collections. A manifest's own field wins."""
+    field = field.casefold()
+    stated = [value for label, value in book.metadata.items() if value and label.casefold() == field]
+    return stated[:1] or (_DERIVED[field](book) if field in _DERIVED else []) or [NOT_STATED]
+
+
+def group(books: Sequence[BookCount], field: str) -> list[Group]:
+    members = defaultdict(list)
+    for book in books:
+        for name in names_of(book, field):
+            members[name].append(book)
+    names = sorted(members, key=lambda name: (name == NOT_STATED, natural_order(name)))
+    return [Group(name, *add_up_by_kind(members[name])) for name in names]
+
+
+def add_up_by_kind(books: Sequence[BookCount]) -> tuple[Total, Total]:
+    """Printed books, then manuscripts."""
+    manuscripts = [book for book in books if book.kind == "manuscript"]
+    return add_up([book for book in books if book.kind != "manuscript"]), add_up(manuscripts)

@@ -1,0 +1,115 @@
+"""Ranked pages, and the queues in which a person judges them."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import islice
+from typing import TYPE_CHECKING
+
+from iiifwr.census.counting import check_paging
+from iiifwr.census.records import Queue, RankedPage, Ranking
+from iiifwr.census.scope import OPEN, Scope
+from iiifwr.census.shortlist import shortlist
+from iiifwr.store.records import Status
+
+if TYPE_CHECKING:
+    from iiifwr.workspace import Workspace
+
+LITTLE_LEFT = 0.05
+"""Little is left when it is likely to be under this share of all marked pages, or under half a page."""
+_CERTAIN: dict[Status, float] = {"confirmed_marked": 1.0, "confirmed_clean": 0.0}
+
+
+class Review:
+    """`book` is a book's key. Without it, each method covers all printed books."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        self._db, self._books, self._census = workspace.db, workspace.books, workspace.census
+
+    def ranked(
+        self, book: str | None = None, *, limit: int | None = None, offset: int = 0, published_only: bool = False
+    ) -> Ranking:
+        """Pages confirmed marked, then the unjudged by their chance, then confirmed clean, failed and unprocessed."""
+        check_paging(limit, offset)
+        with self._db.reading():
+            scope = Scope.of(self._db, self._census.tallies, book, published_only)
+            likely = shortlist(scope)
+            listed = list(likely.chances)
+            parts: list[tuple[Status | None, int]] = [
+                ("confirmed_marked", scope.count("confirmed_marked")),
+                (None, len(listed)),
+                *((status, scope.count(status) - likely.statuses[status]) for status in OPEN),
+                *((status, scope.count(status)) for status in ("confirmed_clean", "failed", "unprocessed")),
+            ]
+            total = sum(size for _, size in parts)
+            start, end = offset, total if limit is None else offset + limit
+            ids = []
+            for status, size in parts:
+                first, last = max(start, 0), min(end, size)
+                if first < last:
+                    ids += scope.best(status, last - first, first, listed) if status else listed[first:last]
+                start, end = start - size, end - size
+            return Ranking(self._describe(ids, likely.chances, offset), total)
+
+    def queue(self, book: str | None = None, *, limit: int = 10, skip: Iterable[int] = ()) -> Queue:
+        """The unjudged pages most likely to be marked. `skip` holds the ids of pages to pass over."""
+        check_paging(limit)
+        with self._db.reading():
+            scope = Scope.of(self._db, self._census.tallies, book)
+            unsure = self._unsure(scope)
+            likely = shortlist(scope, without=unsure)
+            skipped = set(skip)
+            ids = list(islice((page for page in likely.chances if page not in skipped), limit))
+            found = scope.count("confirmed_marked")
+            return Queue(
+                pages=self._describe(ids, likely.chances),
+                judged=found + scope.count("confirmed_clean") + len(unsure),
+                found=found,
+                waiting=scope.count(*OPEN) - len(unsure),
+                likely_left=round(likely.left, 1),
+                nearly_done=likely.left < max(LITTLE_LEFT * (found + likely.left), 0.5),
+            )
+
+    def spot_check(self, book: str | None = None, *, limit: int = 10, skip: Iterable[int] = ()) -> Queue:
+        """The next pages of the random draw that `census.estimate` rests on. The first call makes the draw."""
+        check_paging(limit)
+        checks = self._census.spot_checks
+        drawn = checks.latest(book)
+        if drawn is None or not drawn.picks:
+            drawn = checks.draw(book)
+        with self._db.reading():
+            answers = checks.answers(drawn)
+            waiting = [page for (page, _), answer in zip(drawn.picks, answers, strict=True) if answer is None]
+            skipped = set(skip)
+            pages = self._describe([page for page in waiting if page not in skipped][:limit], {})
+        return Queue(pages, len(answers) - len(waiting), answers.count("yes"), len(waiting), None, not waiting)
+
+    def new_spot_check(self, book: str | None = None, *, seed: int | None = None) -> None:
+        """Draw afresh, from the pages that are unjudged now. All verdicts are kept, and count as known."""
+        self._census.spot_checks.draw(book, seed)
+
+    def _unsure(self, scope: Scope) -> list[int]:
+        return self._db.column(
+            """SELECT pages.id FROM verdicts CROSS JOIN books ON key = verdicts.book
+            CROSS JOIN pages ON book_id = books.id AND pages.canvas = verdicts.canvas
+            WHERE verdict = 'unsure' AND status IN (SELECT value FROM json_each(?))
+            AND +book_id IN (SELECT value FROM json_each(?))""",
+            [json.dumps(OPEN), scope.book_ids],
+        )
+
+    def _describe(self, ids: Sequence[int], chances: Mapping[int, float], offset: int = 0) -> list[RankedPage]:
+        pages = self._books.pages_by_id(ids)
+        marks, hints = self._census.marks(pages.values()), self._books.best_candidates(ids)
+        labels = {key: self._books.get(key).label for key in {page.book for page in pages.values()}}
+        return [
+            RankedPage(
+                **vars(page),
+                book_label=labels[page.book],
+                rank=rank,
+                chance=_CERTAIN.get(page.status, chances.get(page.id, page.score)),
+                marks=marks[page.id],
+                hint=hints[page.id].box if page.id in hints else None,
+            )
+            for rank, page in enumerate((pages[page_id] for page_id in ids), offset + 1)
+        ]

@@ -1,0 +1,109 @@
+"""Each book's counts, kept in memory and in the workspace, and made again when the book's revision rises."""
+
+import json
+import threading
+from contextlib import suppress
+from dataclasses import dataclass
+
+from pydantic import TypeAdapter
+
+from iiifwr.census.records import BookCount, Role
+from iiifwr.census.roles import PlacedMark, guess_roles
+from iiifwr.census.tally import PageRow, count_book
+from iiifwr.errors import StorageError
+from iiifwr.geometry import Box
+from iiifwr.store.books import Books
+from iiifwr.store.database import Database
+from iiifwr.store.packing import as_json
+from iiifwr.store.records import StoredBook
+
+MOST_UNSAVED = 50
+"""Readers leave saving to the run, so as not to wait for it, until a new process would have this much to redo."""
+
+
+@dataclass(frozen=True)
+class Tally:
+    id: int
+    revision: int
+    count: BookCount
+    open_scores: float
+    """The sum of the scores of the pages that have no yes or no."""
+
+
+_TALLY = TypeAdapter(Tally)
+
+
+class Tallies:
+    def __init__(self, db: Database, books: Books) -> None:
+        self._db, self._books = db, books
+        self._lock = threading.Lock()
+        self._known: dict[int, Tally] = {}
+        self._unsaved: set[int] = set()
+
+    def all(self) -> list[Tally]:
+        with self._lock, self._db.reading():
+            rows = self._db.all("SELECT id, key, revision FROM books")
+            found = [self._current(book_id, key, revision) for book_id, key, revision in rows]
+            if len(found) < len(self._known):
+                self._known = {tally.id: tally for tally in found}
+        if len(self._unsaved) > MOST_UNSAVED and not self._db.connection.in_transaction:
+            with suppress(StorageError):  # a workspace that cannot be written can still be counted
+                self._save()
+        return found
+
+    def of(self, key: str) -> Tally:
+        with self._lock, self._db.reading():
+            book = self._books.get(key)
+            return self._current(book.id, key, book.revision)
+
+    def refresh(self) -> None:
+        stale = "SELECT key FROM books LEFT JOIN tallies ON book_id = id WHERE tallies.revision IS NOT books.revision"
+        with self._db.reading():
+            for key in self._db.column(stale):
+                self.of(key)
+        self._save()
+
+    def roles(self, book: StoredBook) -> dict[str, Role]:
+        pages = self._db.one("SELECT count(*) FROM pages WHERE book_id = ?", [book.id])[0]
+        return guess_roles(self._marks(book)[0], pages)
+
+    def _current(self, book_id: int, key: str, revision: int) -> Tally:
+        tally = self._known.get(book_id)
+        if tally is None or tally.revision != revision:
+            saved = self._db.one("SELECT tally FROM tallies WHERE book_id = ? AND revision = ?", [book_id, revision])
+            tally = self._known[book_id] = _TALLY.validate_json(saved[0]) if saved else self._count(key)
+            if not saved:
+                self._unsaved.add(book_id)
+        return tally
+
+    def _count(self, key: str) -> Tally:
+        book = self._books.get(key)
+        in_order = f"SELECT {', '.join(PageRow._fields)} FROM pages WHERE book_id = ? ORDER BY position"
+        pages = [PageRow._make(row) for row in self._db.execute(in_order, [book.id])]
+        marks, confirmed = self._marks(book)
+        count = count_book(book, pages, marks, guess_roles(marks, len(pages)), confirmed)
+        open_scores = sum(page.score or 0 for page in pages if page.status in ("predicted", "clean"))
+        return Tally(book.id, book.revision, count, open_scores)
+
+    def _marks(self, book: StoredBook) -> tuple[list[PlacedMark], int]:
+        """The book's marks, and how many of them are people's."""
+        rows = self._db.all(
+            """SELECT marks.id, position, marks.x / width, marks.y / height, marks.w / width, marks.h / height, tags
+            FROM marks JOIN pages ON pages.id = page_id LEFT JOIN statements ON statements.id = marks.id
+            WHERE marks.book_id = ?""",
+            [book.id],
+        )
+        marks = [PlacedMark(row[0], row[1], Box(*row[2:6]), json.loads(row[6]) if row[6] else ()) for row in rows]
+        return marks, sum(row["tags"] is not None for row in rows)
+
+    def _save(self) -> None:
+        with self._lock:
+            unsaved = [self._known[book_id] for book_id in self._unsaved & self._known.keys()]
+            self._unsaved.clear()
+        rows = [(as_json(tally), tally.id, tally.revision) for tally in unsaved]
+        if rows:
+            with self._db.writing():
+                self._db.connection.executemany(
+                    "INSERT OR REPLACE INTO tallies SELECT id, revision, ? FROM books WHERE id = ? AND revision = ?",
+                    rows,
+                )

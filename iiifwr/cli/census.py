@@ -1,0 +1,180 @@
+"""`iiifwr census` and `iiifwr rank`: what was found, by book and by page."""
+
+from __future__ import annotations
+
+import textwrap
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from iiifwr.cli import options
+from iiifwr.cli.output import plain, print_json, print_table
+
+if TYPE_CHECKING:
+    from iiifwr.census.records import BookCount, Estimate, Report, Total
+    from iiifwr.workspace import Workspace
+
+WIDTH = 80
+BOOKS_AFTER_A_RUN, ROWS = 20, 50
+_COLUMNS = {
+    "Pages": "pages",
+    "Predicted": "predicted",
+    "Marked": "confirmed_marked",
+    "Clean": "confirmed_clean",
+    "Failed": "failed",
+    "To do": "unprocessed",
+}
+_NAME_WIDTH = 33
+
+
+@click.command()
+@click.option(
+    "--sort", default="notes", metavar="BY", help="notes (the default), share, label, pages, failed and others."
+)
+@click.option("--reverse", is_flag=True, help="Turn the order round.")
+@click.option("--match", "query", default="", metavar="WORDS", help="Only books with these in label or metadata.")
+@click.option("--kind", type=click.Choice(["print", "manuscript"]), help="Only books of this kind.")
+@click.option(
+    "--finding", "findings", multiple=True, help="Only books found so: confirmed, predicted, clean and others."
+)
+@click.option("--published", "published_only", is_flag=True, help="Only published books.")
+@click.option("--group-by", metavar="FIELD", help="A metadata label, or century, decade, library or collection.")
+@click.option("--limit", type=click.IntRange(0), help=f"Books to list: {ROWS} in the table, all in JSON.")
+@click.option("--offset", type=click.IntRange(0), default=0, help="Books to pass over.")
+@options.workspace
+@options.as_json
+def census(folder: Path, as_json: bool, limit: int | None, **choices: Any) -> None:
+    """Count the marked pages of each book and of the whole collection."""
+    report = options.opened(folder).census.report(limit=limit if as_json or limit is not None else ROWS, **choices)
+    if as_json:
+        print_json(report)
+    else:
+        _print_report(report)
+
+
+@click.command()
+@click.argument("book", required=False)
+@click.option("--limit", type=click.IntRange(0), help=f"Pages to list: {ROWS}, but all of one book in JSON.")
+@click.option("--offset", type=click.IntRange(0), default=0, help="Pages to pass over.")
+@options.workspace
+@options.as_json
+def rank(book: str | None, limit: int | None, offset: int, folder: Path, as_json: bool) -> None:
+    """List a book's pages, the likeliest to be marked first.
+
+    BOOK is a key, a source, or a part of a label. Without it, the pages of all printed books are ranked together.
+    """
+    workspace = options.opened(folder)
+    found = workspace.books.find(book) if book else None
+    if found and found.error and not workspace.census.book(found.key).pages:
+        raise click.ClickException(plain(f"{found.label} could not be harvested: {found.error}"))
+    if limit is None and not (as_json and found):
+        limit = ROWS
+    ranking = workspace.review.ranked(found.key if found else None, limit=limit, offset=offset)
+    if as_json:
+        print_json(ranking)
+        return
+    rows = [
+        (
+            page.rank,
+            page.label if found else f"{page.book_label}, {page.label}",
+            page.position + 1,
+            page.status.replace("_", " "),
+            None if page.score is None else round(page.score, 3),
+            len(page.marks),
+            page.error or ", ".join(sorted({mark.role for mark in page.marks})),
+        )
+        for page in ranking.pages
+    ]
+    print_table(("Rank", "Page", "Image", "Status", "Score", "Marks", "Of what kind"), rows)
+    if len(rows) < ranking.total:
+        click.echo(f"{len(rows):,} of {ranking.total:,} pages; --limit and --offset show the others.")
+
+
+def print_census(workspace: Workspace) -> None:
+    """The census with each book's top pages, as a run prints it at its end."""
+    _print_report(workspace.census.report(limit=BOOKS_AFTER_A_RUN))
+
+
+def _print_report(report: Report) -> None:
+    if not report.total:
+        click.echo("There are no such books. `iiifwr run SOURCE` adds some.")
+        return
+    click.secho(f"{'Confirmed':>{_NAME_WIDTH + 32}}", bold=True)
+    click.secho(_line("Book", list(_COLUMNS)), bold=True)
+    for book in report.books:
+        _print_counts(book.label, book)
+        _say(f"{book.key}  {_summary(book)}", indent="  ", lines=3)
+    if len(report.books) < report.total:
+        click.echo(f"{len(report.books):,} of {report.total:,} books; `iiifwr census --limit N` lists more.")
+    click.echo("-" * WIDTH)
+    for group in report.groups:
+        for name, total in ((group.name, group.printed), (f"Manuscripts: {group.name}", group.manuscripts)):
+            if total.books:
+                _print_counts(name, total, f" ({total.books:,})")
+    for name, total in (("All printed books", report.printed), ("All manuscripts", report.manuscripts)):
+        if total.books:
+            _print_counts(name, total, f" ({total.books:,})")
+    click.echo()
+    _print_conclusions(report)
+
+
+def _print_conclusions(report: Report) -> None:
+    from iiifwr.census.records import FINDINGS
+
+    printed = report.printed
+    if printed.books:
+        _say("Books: " + "; ".join(f"{n:,} {FINDINGS[name]}" for name, n in printed.findings.items() if n) + ".")
+        _say(
+            f"Marks in print: {printed.notes:,} readers' notes, {printed.ownership_marks:,} ownership, "
+            f"{printed.library_marks:,} library."
+        )
+    if report.estimate:
+        _say(_in_words(report.estimate))
+    for model in report.models:
+        if model.role == "detector":
+            _say(f"Detector: {model.name} {model.hash[:12]}, threshold {report.threshold:g}.")
+
+
+def _in_words(estimate: Estimate) -> str:
+    marked, missed = estimate.marked, estimate.missed
+    return (
+        f"From a spot check of {estimate.checked:,} pages, about {marked.value:,} of {estimate.pages:,} are marked "
+        f"(95% interval {marked.low:,} to {marked.high:,}), of which {missed.value:,} had been missed "
+        f"({missed.low:,} to {missed.high:,})." + (" The pages have changed since." if estimate.outdated else "")
+    )
+
+
+def _summary(book: BookCount) -> str:
+    from iiifwr.census.records import FINDINGS
+
+    summary = FINDINGS[book.finding]
+    if book.error:
+        return f"{summary}: {book.error}" if book.finding == "failed" else f"{summary}; harvest failed: {book.error}"
+    if book.top_pages and book.kind != "manuscript":
+        return f"{summary}; top pages: {', '.join(_shortened(page.label, 24) for page in book.top_pages)}"
+    return summary
+
+
+def _print_counts(name: str, counts: BookCount | Total, suffix: str = "") -> None:
+    figures = [f"{getattr(counts, field):,}" for field in _COLUMNS.values()]
+    click.echo(_line(_shortened(name, _NAME_WIDTH - len(suffix) - 4) + suffix, figures))
+
+
+def _line(name: str, cells: list[str]) -> str:
+    from rich.cells import set_cell_size
+
+    widths = (13, 10, 8, 6, 7, 7)
+    return set_cell_size(name, _NAME_WIDTH - 4) + "".join(map(str.rjust, cells, widths))
+
+
+def _shortened(text: str, width: int) -> str:
+    text = " ".join(plain(text).split())
+    return text if len(text) <= width else f"{text[: width - 1]}…"
+
+
+def _say(text: str, indent: str = "", lines: int | None = None) -> None:
+    click.echo(textwrap.fill(plain(text), WIDTH, initial_indent=indent, subsequent_indent=indent, max_lines=lines))
+
+
+COMMANDS = [census, rank]

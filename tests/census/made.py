@@ -1,0 +1,68 @@
+"""Books with results that a test dictates, written through the real store."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from iiifwr.analyse.page import Finding
+from iiifwr.geometry import Box
+from iiifwr.harvest.records import Book, Failure, Page, Picture
+from iiifwr.plugin import Mark
+from iiifwr.store.harvested import key_of, save_book, save_failure
+from iiifwr.store.results import save_finding, save_outcome
+from iiifwr.store.standing import touch
+
+FRAME = Box(0, 0, 1000, 1500)
+MARGIN_NOTE = Box(820, 500, 150, 300)
+LEAF_NUMBER = Box(900, 40, 60, 40)
+SHELFMARK = Box(80, 300, 200, 70)
+INSCRIPTION = Box(200, 400, 600, 150)
+FAILED, UNPROCESSED = "failed", "unprocessed"
+
+
+@dataclass(frozen=True)
+class Scored:
+    score: float
+    boxes: tuple = (MARGIN_NOTE,)
+    features: tuple | None = None
+
+
+def add_book(workspace, label, results, *, kind="print", source=None, **described):
+    """A page for each result: a score, a `Scored`, FAILED or UNPROCESSED. Returns the book's key."""
+    db, source = workspace.db, source or f"https://library.example/{label}/manifest"
+    prefix = f"{source}/" if source.startswith("http") else ""
+    pages = tuple(
+        Page(f"{prefix}c{n}", f"p. {n + 1}", FRAME.w, FRAME.h, (Picture(f"{source}/{n}.jpg", FRAME),))
+        for n in range(len(results))
+    )
+    canvases = [{"id": page.canvas, "type": "Canvas", "width": FRAME.w, "height": FRAME.h} for page in pages]
+    manifest = {"id": source, "type": "Manifest", "label": {"none": [label]}, "items": canvases}
+    with db.writing():
+        detector = workspace.models.adopt("detector", "dictated", "0123456789abcdef", {})
+        workspace.models.adopt_threshold(0.5)
+        book_id = save_book(db, Book(source, label, pages, manifest, **described))
+        for page, result in zip(workspace.books.pages(workspace.books.get(key_of(source))), results, strict=True):
+            if result not in (FAILED, UNPROCESSED):
+                save_finding(db, page.id, _finding(result), detector, "")
+            if result != UNPROCESSED:
+                save_outcome(db, page.id, "The image is broken." if result == FAILED else None)
+        db.execute("UPDATE books SET detected_kind = ? WHERE id = ?", [kind, book_id])
+        touch(db, key_of(source))
+    return key_of(source)
+
+
+def add_failed_book(workspace, label):
+    source = f"https://library.example/{label}/manifest"
+    with workspace.db.writing():
+        save_failure(workspace.db, Failure(source, label, "The library answered 404."), [source])
+    return key_of(source)
+
+
+def pages_of(workspace, key):
+    return workspace.books.pages(workspace.books.get(key))
+
+
+def _finding(result):
+    scored = result if isinstance(result, Scored) else Scored(result, (MARGIN_NOTE,) if result > 0.1 else ())
+    features = scored.features and np.array(scored.features, np.float32) / np.linalg.norm(scored.features)
+    return Finding(scored.score, tuple(Mark(box, scored.score) for box in scored.boxes), 0.0, None, features)
