@@ -41,6 +41,9 @@ class Addresses:
     def mark(self, mark_id: str) -> str:
         return f"{self.base}/iiif/marks/{quote(mark_id, safe='')}"
 
+    def hit(self, page_id: int, digest: str) -> str:
+        return f"{self.base}/iiif/pages/{page_id}/hits/{digest}"
+
     def image_service(self, page_id: int) -> str:
         return f"{self.base}/iiif/pages/{page_id}/image"
 

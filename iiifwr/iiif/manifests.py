@@ -46,6 +46,12 @@ def derived_manifest(
     )
 
 
+def marked_pages(pages: Iterable[StoredPage]) -> list[StoredPage]:
+    """Those that people confirmed, then those predicted, each by the detector's score."""
+    marked = [page for page in pages if page.status in ("confirmed_marked", "predicted")]
+    return sorted(marked, key=lambda page: (page.status == "predicted", -(page.score or 0)))
+
+
 def ranking(addresses: Addresses, book: StoredBook, ranked: Sequence[StoredPage]) -> Json:
     return {
         "id": addresses.ranking(book.key),

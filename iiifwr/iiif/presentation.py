@@ -1,6 +1,7 @@
 """The small parts that every Presentation 3 document is made of."""
 
 import html
+import re
 from typing import Any
 
 Json = dict[str, Any]
@@ -14,7 +15,7 @@ def document(resource: Json) -> Json:
 
 
 def has_markup(text: str) -> bool:
-    return "<" in text or "&" in text
+    return bool(re.search(r"<|&#?\w+;", text))
 
 
 def as_html(text: str) -> str:

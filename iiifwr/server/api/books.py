@@ -1,0 +1,87 @@
+"""Books and their pages. The guard has hidden any book that a rule names and the visitor may not see."""
+
+from dataclasses import dataclass
+
+from pydantic import Field
+
+from iiifwr.plugin.layout import Line
+from iiifwr.server.access import public, visitor, workspace
+from iiifwr.server.api.operations import Changed, Section
+from iiifwr.server.parameters import Body
+from iiifwr.store.records import Kind, Model, StoredBook, StoredMark, StoredPage
+
+api = Section("Books and pages")
+
+
+class KindOfBook(Body):
+    kind: Kind | None
+    """Null gives the choice back to the detector."""
+
+
+class Publication(Body):
+    books: list[str] = Field(max_length=100_000)
+    """Their keys."""
+    published: bool = True
+
+
+@dataclass(frozen=True)
+class MarkedPage:
+    page: StoredPage
+    marks: list[StoredMark]
+    detector: Model | None
+
+
+@api.route("GET", "/books")
+@public
+def list_books() -> list[StoredBook]:
+    """All the books."""
+    return visitor().books()
+
+
+@api.route("GET", "/books/<key>")
+@public
+def get_book(key: str) -> StoredBook:
+    """One book."""
+    return visitor().book(key)
+
+
+@api.route("DELETE", "/books/<key>")
+def remove_book(key: str) -> StoredBook:
+    """Drop a book and its results. People's work on it is kept, and returns if the book is harvested again."""
+    book = visitor().book(key)
+    workspace().remove(key, who=visitor().name)
+    return book
+
+
+@api.route("PUT", "/books/<key>/kind")
+def set_kind(key: str, body: KindOfBook) -> Changed:
+    """Say whether a book is print or manuscript."""
+    return Changed(workspace().work.set_kind(key, body.kind, who=visitor().name))
+
+
+@api.route("POST", "/publish")
+def publish(body: Publication) -> Changed:
+    """Publish books, or withdraw them."""
+    return Changed(workspace().work.publish(body.books, body.published, who=visitor().name))
+
+
+@api.route("GET", "/books/<key>/pages")
+@public
+def list_pages(key: str) -> list[StoredPage]:
+    """A book's pages, in order."""
+    return workspace().books.pages(visitor().book(key))
+
+
+@api.route("GET", "/pages/<int:page_id>")
+@public
+def get_page(page_id: int) -> MarkedPage:
+    """A page with its marks."""
+    marks = workspace().books.marks([page_id])[page_id]
+    return MarkedPage(visitor().page(page_id), marks, workspace().models.of_page(page_id))
+
+
+@api.route("GET", "/pages/<int:page_id>/lines")
+@public
+def list_lines(page_id: int) -> tuple[Line, ...]:
+    """The lines of a page's ALTO or PAGE file, in canvas coordinates."""
+    return workspace().books.lines(page_id)

@@ -1,0 +1,97 @@
+"""The census, ranked pages, and what to review next."""
+
+from iiifwr.census.records import BookCount, Estimate, Finding, Queue, Ranking, Report, Sort
+from iiifwr.server.access import public, visitor, workspace
+from iiifwr.server.api.operations import Section
+from iiifwr.server.parameters import Body, Id, Limit, Offset, Query
+from iiifwr.store.records import Kind
+
+api = Section("Census and review")
+
+
+class CensusPart(Query):
+    sort: Sort = "notes"
+    reverse: bool = False
+    query: str = ""
+    """Words that must all be in a book's label or metadata."""
+    kind: Kind | None = None
+    findings: tuple[Finding, ...] = ()
+    group_by: str | None = None
+    """One of the census's fields."""
+    group: str | None = None
+    """Only the books of this group."""
+    limit: Limit = 100
+    offset: Offset = 0
+
+
+class InBook(Query):
+    book: str | None = None
+    """A book's key; without one, all printed books."""
+
+
+class RankingPart(InBook):
+    limit: Limit = 100
+    offset: Offset = 0
+
+
+class QueuePart(InBook):
+    limit: Limit = 10
+    skip: tuple[Id, ...] = ()
+    """Pages to pass over."""
+
+
+class Draw(Body):
+    book: str | None = None
+
+
+@api.route("GET", "/census")
+@public
+def get_census(query: CensusPart) -> Report:
+    """Counts for each book. Totals and groups cover every book that matches, whatever the limit."""
+    return workspace().census.report(**dict(query), published_only=visitor().published_only)
+
+
+@api.route("GET", "/census/fields")
+@public
+def list_census_fields() -> list[str]:
+    """What the census can be grouped by."""
+    return workspace().census.fields(published_only=visitor().published_only)
+
+
+@api.route("GET", "/books/<key>/census")
+@public
+def count_book(key: str) -> BookCount:
+    """One book's counts."""
+    return workspace().census.book(key)
+
+
+@api.route("GET", "/ranking")
+@public
+def rank_pages(query: RankingPart) -> Ranking:
+    """Pages with their marks, the most likely to be marked first."""
+    return workspace().review.ranked(**dict(query), published_only=visitor().published_only)
+
+
+@api.route("GET", "/review/queue")
+def get_queue(query: QueuePart) -> Queue:
+    """The next pages to judge. It changes with every verdict."""
+    return workspace().review.queue(**dict(query))
+
+
+@api.route("GET", "/review/spot-check")
+def get_spot_check(query: QueuePart) -> Queue:
+    """The next pages of the random draw that the estimate rests on. The first call makes the draw."""
+    return workspace().review.spot_check(**dict(query))
+
+
+@api.route("POST", "/review/spot-check")
+def redraw_spot_check(body: Draw) -> Queue:
+    """Draw afresh. All verdicts are kept."""
+    workspace().review.new_spot_check(body.book)
+    return workspace().review.spot_check(body.book)
+
+
+@api.route("GET", "/review/estimate")
+def get_estimate(query: InBook) -> Estimate | None:
+    """How many pages are truly marked; null before a spot check."""
+    return workspace().census.estimate(query.book)

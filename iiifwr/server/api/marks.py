@@ -1,0 +1,77 @@
+"""Verdicts and marks, and the history that undoes them."""
+
+from iiifwr.server.access import public, visitor, workspace
+from iiifwr.server.api.operations import Changed, Section
+from iiifwr.server.parameters import Body, Limit, Offset, Query, Region
+from iiifwr.store.records import StoredMark, Verdict
+from iiifwr.work.journal import Entry
+from iiifwr.work.statements import SavedMark
+
+api = Section("Verdicts, marks and history")
+
+
+class Judgement(Body):
+    verdict: Verdict | None
+    """Whether the page is marked; null withdraws the verdict."""
+
+
+class NewMark(Body):
+    box: Region
+    tags: tuple[str, ...] = ()
+    transcription: str = ""
+    note: str = ""
+
+
+class MarkEdit(Body):
+    box: Region | None = None
+    tags: list[str] | None = None
+    transcription: str | None = None
+    note: str | None = None
+
+
+class HistoryPart(Query):
+    limit: Limit = 50
+    offset: Offset = 0
+
+
+@api.route("PUT", "/pages/<int:page_id>/verdict")
+def judge_page(page_id: int, body: Judgement) -> Changed:
+    """Say whether a page is marked."""
+    return Changed(workspace().work.judge(page_id, body.verdict, who=visitor().name))
+
+
+@api.route("POST", "/pages/<int:page_id>/marks")
+def draw_mark(page_id: int, body: NewMark) -> SavedMark:
+    """Add a mark, which confirms its page as marked."""
+    return workspace().work.draw(page_id, **dict(body), who=visitor().name)
+
+
+@api.route("GET", "/marks/<mark_id>")
+@public
+def get_mark(mark_id: str) -> StoredMark:
+    """One mark."""
+    return visitor().mark(mark_id)
+
+
+@api.route("PATCH", "/marks/<mark_id>")
+def edit_mark(mark_id: str, body: MarkEdit) -> SavedMark:
+    """Confirm a mark, and change whatever is given. A model's mark gets a new id."""
+    return workspace().work.edit(mark_id, **dict(body), who=visitor().name)
+
+
+@api.route("DELETE", "/marks/<mark_id>")
+def reject_mark(mark_id: str) -> Changed:
+    """Say that this is no mark."""
+    return Changed(workspace().work.reject(mark_id, who=visitor().name))
+
+
+@api.route("GET", "/history")
+def list_changes(query: HistoryPart) -> list[Entry]:
+    """The changes to people's work, newest first."""
+    return workspace().journal.history(limit=query.limit, offset=query.offset)
+
+
+@api.route("POST", "/history/<int:change_id>/undo")
+def undo_change(change_id: int) -> Changed:
+    """Take a change back. Undoing the change that this returns redoes it."""
+    return Changed(workspace().journal.undo(change_id, visitor().name))

@@ -1,0 +1,29 @@
+"""The API's blueprint: every section's operations, and the document that describes them."""
+
+from functools import cache
+
+from flask import Blueprint, Response
+from pydantic_core import to_json
+
+from iiifwr.server.access import addresses, public
+from iiifwr.server.api import books, census, hands, marks, runs, search
+from iiifwr.server.api.openapi import Json, describe
+
+SECTIONS = (runs.api, census.api, books.api, marks.api, search.api, hands.api)
+
+routes = Blueprint("api", __name__, url_prefix="/api")
+for section in SECTIONS:
+    for operation in section.operations:
+        routes.add_url_rule(operation.rule, view_func=operation.as_view(), methods=[operation.method])
+
+
+@routes.get("/openapi.json")
+@public
+def openapi() -> Response:
+    servers = [{"url": f"{addresses().base}{routes.url_prefix}"}]
+    return Response(to_json(_described() | {"servers": servers}), mimetype="application/json")
+
+
+@cache
+def _described() -> Json:
+    return describe(SECTIONS)

@@ -1,0 +1,45 @@
+"""Putting the Flask application together."""
+
+from importlib.util import find_spec
+
+from flask import Flask
+from werkzeug.routing import IntegerConverter
+
+from iiifwr.server import access, guard, headers
+from iiifwr.server.api import routes as api
+from iiifwr.server.monitoring import monitor
+from iiifwr.server.pictures import Pictures
+from iiifwr.server.replies import explain_errors
+from iiifwr.server.routes import iiif, images, mirador, sign_in
+from iiifwr.server.site import PublicAddress
+from iiifwr.workspace import Workspace
+
+
+class _RowId(IntegerConverter):
+    """A longer number names nothing, and SQLite would refuse it."""
+
+    regex = r"[0-9]{1,18}"
+
+
+def create_app(workspace: Workspace) -> Flask:
+    """The WSGI application. The workspace's settings say whether it is shared, and under which address."""
+    # Made now, or two first requests could each make their own.
+    _ = workspace.fetcher, workspace.census, workspace.search, workspace.background
+    app = Flask(__package__)
+    app.url_map.converters["int"] = _RowId
+    app.config["MAX_CONTENT_LENGTH"] = workspace.settings.upload_megabytes * 2**20
+    app.extensions.update(workspace=workspace, pictures=Pictures(workspace), throttles=sign_in.Throttles())
+    app.context_processor(lambda: {"visitor": access.visitor()})
+    monitor(app)
+    app.before_request(guard.admit)
+    app.after_request(headers.finish)
+    explain_errors(app)
+    for blueprint in (api.routes, iiif.routes, images.routes, mirador.routes, sign_in.routes):
+        app.register_blueprint(blueprint)
+    if find_spec("iiifwr.server.pages"):
+        from iiifwr.server.pages import pages
+
+        app.register_blueprint(pages)
+    if workspace.settings.base_url:
+        app.wsgi_app = PublicAddress(app, workspace.settings.base_url)  # type: ignore[method-assign]
+    return app

@@ -1,0 +1,75 @@
+"""Making the pixels of a page, a crop or a tile, without waiting long for a slow library."""
+
+import io
+import threading
+from concurrent.futures import Future, ThreadPoolExecutor
+
+from PIL import Image
+
+from iiifwr.errors import IiifwrError
+from iiifwr.geometry import Box
+from iiifwr.harvest.records import Page
+from iiifwr.harvest.views import View, fetch_view, host_of
+from iiifwr.iiif.image import Rendition
+from iiifwr.workspace import Workspace
+
+PATIENCE_SECONDS = 2.0
+FETCHES_PER_HOST = 32
+"""Most of these wait their turn in the fetcher. There are many, so that what is cached need not queue behind them."""
+MOST_WAITING_PER_HOST = 256
+DECODED_AT_ONCE = 3
+JPEG_QUALITY = 88
+
+
+class NotYet(Exception):
+    """The library has not answered. The fetch goes on, and asking again joins it."""
+
+
+class Pictures:
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace = workspace
+        self._pools: dict[str, ThreadPoolExecutor] = {}
+        self._fetches: dict[str, dict[str, Future[View]]] = {}
+        self._lock = threading.RLock()
+        self._decoding = threading.Semaphore(DECODED_AT_ONCE)
+
+    def render(self, page: Page, rendition: Rendition) -> bytes:
+        view = self._view(page, rendition.size[1], rendition.region)
+        with self._decoding:
+            return _encoded(Image.fromarray(view.pixels()), view.region, rendition)
+
+    def close(self) -> None:
+        with self._lock:
+            for pool in self._pools.values():
+                pool.shutdown(wait=False, cancel_futures=True)
+
+    def _view(self, page: Page, height: int, region: Box) -> View:
+        host, fetcher = host_of(page), self._workspace.fetcher
+        if not host:
+            return fetch_view(fetcher, page, height, region)
+        wish = repr((page, height, region))
+        with self._lock:
+            if host not in self._pools:
+                self._pools[host], self._fetches[host] = ThreadPoolExecutor(FETCHES_PER_HOST, "picture"), {}
+            fetches = self._fetches[host]
+            if (fetch := fetches.get(wish)) is None:
+                if len(fetches) >= MOST_WAITING_PER_HOST:
+                    raise IiifwrError(f"Too many images are awaited from {host}. Try again in a minute.")
+                fetch = fetches[wish] = self._pools[host].submit(fetch_view, fetcher, page, height, region)
+                fetch.add_done_callback(lambda _: fetches.pop(wish))
+        try:
+            return fetch.result(PATIENCE_SECONDS)
+        except TimeoutError:
+            raise NotYet from None
+
+
+def _encoded(pixels: Image.Image, covered: Box, rendition: Rendition) -> bytes:
+    """`covered` is the part of the canvas that the pixels show."""
+    frame = Box(0, 0, *pixels.size)
+    cut = rendition.region.moved(covered, frame).within(frame)
+    edges = cut.x, cut.y, min(cut.right, frame.w), min(cut.bottom, frame.h)
+    image = pixels.resize(rendition.size, Image.Resampling.BICUBIC, edges, reducing_gap=2)
+    image = image.rotate(-rendition.rotation, expand=True).convert("L" if rendition.grey else "RGB")
+    file = io.BytesIO()
+    image.save(file, "JPEG" if rendition.format == "jpg" else "PNG", quality=JPEG_QUALITY)
+    return file.getvalue()

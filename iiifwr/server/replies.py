@@ -1,0 +1,79 @@
+"""Turning documents and errors into replies."""
+
+import logging
+from dataclasses import dataclass
+from typing import Any
+
+from flask import Flask, Response, make_response, redirect, render_template, request, url_for
+from pydantic_core import to_json
+from werkzeug.exceptions import HTTPException, RequestEntityTooLarge
+from werkzeug.http import HTTP_STATUS_CODES
+
+from iiifwr.errors import IiifwrError, NotFound, StorageError
+from iiifwr.server.access import WITHHELD, visitor, workspace
+from iiifwr.server.guard import view_is
+
+log = logging.getLogger("iiifwr.server")
+
+
+@dataclass(frozen=True)
+class Refusal:
+    error: str
+    """The cause, and what to do next."""
+
+
+def json_ld(document: dict[str, Any]) -> Response:
+    """A IIIF document; a client that has it already gets 304."""
+    response = Response(to_json(document), mimetype="application/json")
+    if request.accept_mimetypes.best_match(["application/json", "application/ld+json"]) == "application/ld+json" or (
+        "application/ld+json;" in request.headers.get("Accept", "")
+    ):
+        context = document["@context"]
+        response.content_type = f'application/ld+json;profile="{context if isinstance(context, str) else context[-1]}"'
+    response.vary.add("Accept")
+    response.add_etag()
+    response.make_conditional(request)
+    return response
+
+
+def explain_errors(app: Flask) -> None:
+    app.register_error_handler(IiifwrError, _own_error)
+    app.register_error_handler(HTTPException, _http_error)
+    app.register_error_handler(Exception, _fault)
+
+
+def _own_error(error: IiifwrError) -> Response:
+    if isinstance(error, StorageError):
+        log.error("%s", error)
+        return _refusal(503, str(error) if visitor().trusted else f"The workspace cannot be used. {WITHHELD}")
+    return _refusal(404 if isinstance(error, NotFound) else 400, str(error))
+
+
+def _http_error(error: HTTPException) -> Response:
+    if error.code == 401 and request.method == "GET" and _wants_a_page():
+        return make_response(redirect(url_for("sign_in.form", next=request.full_path.removesuffix("?"))))
+    message = error.description or error.name
+    if isinstance(error, RequestEntityTooLarge):
+        message = f"The server takes at most {workspace().settings.upload_megabytes} MB at once. Send less."
+    response = _refusal(error.code or 500, message)
+    response.headers.extend((name, value) for name, value in error.get_headers() if name != "Content-Type")
+    if error.code == 401:
+        response.headers["WWW-Authenticate"] = "Bearer"
+    return response
+
+
+def _fault(error: Exception) -> Response:
+    log.error("%s %r failed", request.method, request.path, exc_info=error)
+    return _refusal(500, "iiifwr has a fault. The server's log has the details; please report them.")
+
+
+def _refusal(status: int, message: str) -> Response:
+    if _wants_a_page():
+        page = render_template("error.html", status=status, title=HTTP_STATUS_CODES[status], message=message)
+        return make_response(page, status)
+    return Response(to_json(Refusal(message)), status, mimetype="application/json")
+
+
+def _wants_a_page() -> bool:
+    for_programs = request.path.startswith(("/api/", "/iiif/")) or view_is("for_viewers")
+    return not for_programs and "text/html" in request.headers.get("Accept", "")

@@ -1,0 +1,94 @@
+"""Presentation 3 documents, Content Search, and search by hand as IIIF."""
+
+from flask import Blueprint, Response, request
+from pydantic import Field
+from werkzeug.urls import iri_to_uri
+
+from iiifwr.iiif import content_search
+from iiifwr.iiif.documents import Documents
+from iiifwr.search.wording import MARK_WORDS
+from iiifwr.server.access import addresses, for_viewers, visitor, workspace
+from iiifwr.server.hand_search import HandSearch
+from iiifwr.server.parameters import Query, read_query
+from iiifwr.server.replies import json_ld
+
+routes = Blueprint("iiif", __name__, url_prefix="/iiif")
+
+
+class ContentSearch(Query):
+    q: str = MARK_WORDS
+    page: int = Field(1, ge=1, le=10**6)
+
+
+@routes.get("/collection")
+@for_viewers
+def collection() -> Response:
+    return json_ld(_documents().collection(published_only=visitor().published_only))
+
+
+@routes.get("/books/<key>/manifest")
+@for_viewers
+def manifest(key: str) -> Response:
+    return json_ld(_documents().manifest(visitor().book(key)))
+
+
+@routes.get("/books/<key>/ranking")
+@for_viewers
+def ranking(key: str) -> Response:
+    return json_ld(_documents().ranking(visitor().book(key)))
+
+
+@routes.get("/books/<key>/canvas/<path:name>")
+@for_viewers
+def canvas(key: str, name: str) -> Response:
+    return json_ld(_documents().canvas(key, name))
+
+
+@routes.get("/pages/<int:page_id>/marks")
+@for_viewers
+def annotation_page(page_id: int) -> Response:
+    return json_ld(_documents().annotation_page(visitor().page(page_id)))
+
+
+@routes.get("/marks/<mark_id>")
+@for_viewers
+def annotation(mark_id: str) -> Response:
+    return json_ld(_documents().annotation(visitor().mark(mark_id)))
+
+
+@routes.get("/search/<any('1', '2'):version>")
+@routes.get("/books/<key>/search/<any('1', '2'):version>")
+@for_viewers
+def search_text(version: str, key: str | None = None) -> Response:
+    query = read_query(ContentSearch)
+    ignored = [name for name, value in request.args.items() if value and name not in ContentSearch.model_fields]
+    asked = content_search.Asked(query.q, key, query.page, ignored, _own_url())
+    found = workspace().text.find(
+        query.q,
+        book=key,
+        published_only=visitor().published_only,
+        limit=content_search.PAGES_AT_ONCE,
+        offset=asked.offset,
+    )
+    build = content_search.version_1 if version == "1" else content_search.version_2
+    return json_ld(build(addresses(), asked, found))
+
+
+@routes.get("/search/hand")
+@for_viewers
+def matches_page() -> Response:
+    return json_ld(_documents().matches_page(_own_url(), read_query(HandSearch).find()))
+
+
+@routes.get("/search/hand/manifest")
+@for_viewers
+def matches_manifest() -> Response:
+    return json_ld(_documents().matches_manifest(_own_url(), read_query(HandSearch).find()))
+
+
+def _documents() -> Documents:
+    return Documents(workspace(), addresses())
+
+
+def _own_url() -> str:
+    return iri_to_uri(request.url)

@@ -1,0 +1,120 @@
+"""Any page's pixels: whole, cropped, as an Image API service, and its heat map."""
+
+import hashlib
+from urllib.parse import urlencode
+
+from flask import Blueprint, Response, current_app, make_response, redirect, request
+from pydantic import Field
+from werkzeug.exceptions import BadGateway, GatewayTimeout
+
+from iiifwr.errors import IiifwrError, NotFound
+from iiifwr.geometry import Box
+from iiifwr.harvest.records import Page, Picture
+from iiifwr.iiif import image
+from iiifwr.images import image_size
+from iiifwr.server.access import WITHHELD, addresses, for_viewers, public, visitor, workspace
+from iiifwr.server.parameters import Query, Xywh, read_query
+from iiifwr.server.pictures import NotYet
+from iiifwr.server.replies import json_ld
+
+routes = Blueprint("images", __name__)
+
+MOST_WAITS = 15
+"""Browsers follow twenty redirects."""
+
+
+class Scaled(Query):
+    height: int = Field(1200, ge=1)
+
+
+class Cropped(Query):
+    xywh: Xywh
+    height: int = Field(600, ge=1)
+
+
+class UploadPart(Scaled):
+    xywh: Xywh | None = None
+
+
+class Waited(Query):
+    waited: int = Field(0, ge=0)
+
+
+@routes.get("/pages/<int:page_id>/image")
+@for_viewers
+def whole(page_id: int) -> Response:
+    page = workspace().books.source(page_id)
+    return _rendered(page, image.at_height(page, page.frame, read_query(Scaled).height))
+
+
+@routes.get("/pages/<int:page_id>/crop")
+@for_viewers
+def crop(page_id: int) -> Response:
+    page, query = workspace().books.source(page_id), read_query(Cropped)
+    return _rendered(page, image.at_height(page, query.xywh, query.height))
+
+
+@routes.get("/pages/<int:page_id>/heat.png")
+@for_viewers
+def heat(page_id: int) -> Response:
+    png = workspace().books.heat(page_id)
+    if png is None:
+        raise NotFound("This page has no heat map. It has not been analysed, or its detector makes none.")
+    response = Response(png, mimetype="image/png")
+    response.add_etag()
+    response.make_conditional(request)
+    return response
+
+
+@routes.get("/uploads/<upload>")
+@public
+def upload(upload: str) -> Response:
+    """An image that was uploaded for a search. It is encoded anew, so nothing but its pixels is ever served."""
+    path, query = workspace().search.uploads.path(upload), read_query(UploadPart)
+    frame = Box(0, 0, *image_size(path))
+    page = Page(upload, "", frame.w, frame.h, (Picture(str(path), frame, local=True),))
+    return _rendered(page, image.at_height(page, query.xywh or frame, query.height))
+
+
+@routes.get("/iiif/pages/<int:page_id>/image")
+@for_viewers
+def service(page_id: int) -> Response:
+    return make_response(redirect(f"{addresses().image_service(page_id)}/info.json", 303))
+
+
+@routes.get("/iiif/pages/<int:page_id>/image/info.json")
+@for_viewers
+def info(page_id: int) -> Response:
+    return json_ld(image.info(addresses().image_service(page_id), image.full_size(workspace().books.source(page_id))))
+
+
+@routes.get("/iiif/pages/<int:page_id>/image/<region>/<size>/<rotation>/<quality>.<suffix>")
+@for_viewers
+def tile(page_id: int, region: str, size: str, rotation: str, quality: str, suffix: str) -> Response:
+    page = workspace().books.source(page_id)
+    return _rendered(page, image.read_request(page, region, size, rotation, quality, suffix))
+
+
+def _rendered(page: Page, rendition: image.Rendition) -> Response:
+    """The tag comes from the page's description, so a browser's copy is confirmed without any fetching."""
+    tag = hashlib.sha256(repr((page, rendition)).encode()).hexdigest()[:32]
+    if request.if_none_match.contains_weak(tag):
+        response = Response(status=304)
+    else:
+        try:
+            pixels = current_app.extensions["pictures"].render(page, rendition)
+        except NotYet:
+            return _ask_again()
+        except IiifwrError as error:
+            raise BadGateway(str(error) if visitor().trusted else f"The image cannot be had. {WITHHELD}") from None
+        response = Response(pixels, mimetype=image.FORMATS[rendition.format])
+    response.set_etag(tag)
+    return response
+
+
+def _ask_again() -> Response:
+    """A redirect frees this thread and one of the browser's few connections, and a plain <img> follows it."""
+    waited = read_query(Waited).waited + 1
+    if waited > MOST_WAITS:
+        raise GatewayTimeout("The library is slow to send this image. Load it again in a minute.")
+    return make_response(redirect(f"{request.base_url}?{urlencode({**request.args, 'waited': waited})}", 307))

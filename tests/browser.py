@@ -1,0 +1,38 @@
+"""Chromium, driven by Playwright."""
+
+import shutil
+from contextlib import contextmanager
+
+import pytest
+from playwright.sync_api import sync_playwright
+
+CHROMIUM = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
+
+
+@contextmanager
+def chromium():
+    """The browser on PATH; the test skips without one. Only one can be open in a thread, so hold it for a module."""
+    if CHROMIUM is None:
+        pytest.skip("no chromium is on PATH")
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=CHROMIUM)
+        yield browser
+        browser.close()
+
+
+@contextmanager
+def tab(browser, width=1280, height=900, **options):
+    """A page with its own cookies. A script's error, or anything that the security policy blocks, fails the test."""
+    faults = []
+
+    def note_blocked(message):
+        if "Content Security Policy" in message.text:
+            faults.append(message.text)
+
+    with browser.new_context(viewport={"width": width, "height": height}, **options) as context:
+        page = context.new_page()
+        page.set_default_timeout(60_000)
+        page.on("pageerror", lambda error: faults.append(str(error)))
+        page.on("console", note_blocked)
+        yield page
+    assert not faults

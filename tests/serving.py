@@ -1,0 +1,48 @@
+"""A workspace served for real, on a free loopback port."""
+
+from contextlib import contextmanager
+
+import requests
+
+from iiifwr import Workspace
+from iiifwr.server.accounts import Accounts
+from iiifwr.server.listening import Server
+
+USER, PASSWORD = "curator", "a long passphrase"
+PUBLIC_NAME = "marks.example"
+
+
+class Client(requests.Session):
+    """Takes a path for a URL. `workspace` and `app` are the server's own."""
+
+    def __init__(self, server):
+        super().__init__()
+        self.trust_env = False
+        self.url = f"http://127.0.0.1:{server.port}"
+        self.app, self.workspace = server.app, server.app.extensions["workspace"]
+
+    def request(self, method, url, **options):
+        return super().request(method, self.url + url if url.startswith("/") else url, **options)
+
+    def json(self, url, method="GET", **options):
+        """The body of a reply that must succeed."""
+        reply = self.request(method, url, **options)
+        assert reply.status_code == 200, reply.text
+        return reply.json()
+
+
+@contextmanager
+def served(workspace, **settings):
+    """A Client of a server on this workspace's folder. With no settings, it is the person at this computer."""
+    with Workspace(workspace.folder, port=0, **settings) as own, Server(own) as server, Client(server) as client:
+        yield client
+
+
+def shared(workspace, **settings):
+    """The same for a shared server, to which the Client is a stranger until it signs in as USER."""
+    Accounts(workspace.db).add_user(USER, PASSWORD)
+    return served(workspace, **{"allowed_hosts": [PUBLIC_NAME]} | settings)
+
+
+def token_header(workspace):
+    return {"Authorization": f"Bearer {Accounts(workspace.db).create_token(USER)}"}
