@@ -1,6 +1,7 @@
 """An evaluation's two files: its figures as JSON, and one self-contained HTML page of tables and plots."""
 
 import base64
+import hashlib
 import io
 import json
 from collections.abc import Sequence
@@ -54,9 +55,17 @@ class Picture:
 
 
 @dataclass(frozen=True)
+class Fragment:
+    """Markup that its own template has already escaped, and the only kind of script that the page will run."""
+
+    html: str
+    script: str = ""
+
+
+@dataclass(frozen=True)
 class Section:
     title: str
-    parts: Sequence[str | Table | Plot | Picture]
+    parts: Sequence[str | Table | Plot | Picture | Fragment]
     """A string is a paragraph of plain text."""
 
 
@@ -73,8 +82,11 @@ def write_report(folder: Path, name: str, figures: Any, title: str, sections: Se
     template = files("iiifwr.evaluation").joinpath("report.html").read_text(encoding="utf-8")
     environment = jinja2.Environment(autoescape=True, trim_blocks=True, lstrip_blocks=True)
     environment.filters["source"] = _source
+    scripts = {part.script for section in sections for part in section.parts if isinstance(part, Fragment)}
+    hashes = [base64.b64encode(hashlib.sha256(script.encode()).digest()).decode() for script in sorted(scripts)]
+    html = environment.from_string(template).render(title=title, sections=sections, script_hashes=hashes)
     page = folder / f"{name}.html"
-    page.write_text(environment.from_string(template).render(title=title, sections=sections), encoding="utf-8")
+    page.write_text(html, encoding="utf-8")
     return page
 
 
