@@ -2,28 +2,26 @@
 
 from __future__ import annotations
 
-import unicodedata
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 from itertools import groupby
 from typing import TYPE_CHECKING
-from urllib.parse import urlsplit
 
 from iiifwr.errors import IiifwrError, NotFound
 from iiifwr.search.attributions import Attributions, Place
 from iiifwr.search.hand_records import Attribution, Hand, HandInBook, Link, SavedHand, Stint, Suggestion
+from iiifwr.search.naming import checked, comparable, merged, tidy
 from iiifwr.search.records import Query, Writing
 from iiifwr.search.samples import lies_in
 from iiifwr.store.records import box_of
 from iiifwr.work.journal import Change, Row, new_id
-from iiifwr.work.statements import LONGEST_TEXT, fraction_of
+from iiifwr.work.statements import fraction_of
 
 if TYPE_CHECKING:
     from iiifwr.corpus.writers import WriterPage
     from iiifwr.search.suggestions import Suggestions
     from iiifwr.workspace import Workspace
 
-LONGEST_NAME, LONGEST_LINK = 200, 2000
 _SEEN = "same AND (NOT :published OR book IN (SELECT id FROM publications))"
 
 
@@ -37,7 +35,7 @@ class Hands:
 
     def all(self, *, published_only: bool = False) -> list[Hand]:
         """By name."""
-        return sorted(self._read(None, published_only), key=lambda hand: _plain(hand.name))
+        return sorted(self._read(None, published_only), key=lambda hand: comparable(hand.name))
 
     def get(self, hand_id: str, *, published_only: bool = False) -> Hand:
         if found := self._read(hand_id, published_only):
@@ -47,7 +45,7 @@ class Hands:
     def find(self, name: str) -> Hand:
         """A hand by its id or its name."""
         for hand in self.all():
-            if name == hand.id or _plain(name) == _plain(hand.name):
+            if name == hand.id or comparable(name) == comparable(hand.name):
                 return hand
         raise NotFound(f"No hand is named {name!r}. `iiifwr hands` lists the hands.")
 
@@ -100,7 +98,7 @@ class Hands:
         self, name: str, writing: Writing | None = None, *, notes: str = "", authority: str = "", who: str | None = None
     ) -> SavedHand:
         """A new hand, with this writing if any is given."""
-        with self._journal.change(f"Name a hand: {_tidy(name)}", who) as change:
+        with self._journal.change(f"Name a hand: {tidy(name)}", who) as change:
             hand_id = self._save(change, {"id": new_id(), "name": name, "notes": notes, "authority": authority})
             if writing:
                 self._attribute(change, hand_id, writing, same=True)
@@ -151,10 +149,7 @@ class Hands:
                 for row in self._db.all("SELECT * FROM attributions WHERE hand = ?", [other["id"]]):
                     change.restore("attributions", row["id"], dict(row) | {"hand": hand_id})
                 change.drop("hands", other["id"])
-                kept["authority"] = kept["authority"] or other["authority"]
-                link = other["authority"] if other["authority"] != kept["authority"] else ""
-                lines = [kept["notes"], f"Merged with {other['name']}.", other["notes"], link]
-                kept["notes"] = "\n".join(filter(None, lines))
+                kept = merged(kept, other)
             for row in self._db.all("SELECT * FROM attributions WHERE hand = ? AND same", [hand_id]):
                 for denial in self._on_canvas(dict(row)):
                     if denial["hand"] == hand_id and not denial["same"] and _coincide(dict(row), denial):
@@ -206,10 +201,9 @@ class Hands:
         return [row for row in rows if row]
 
     def _save(self, change: Change, row: Row) -> str:
-        row = row | {"name": _tidy(row["name"]), "authority": row["authority"].strip()}
-        _check(row)
+        row = checked(row)
         others = self._db.column("SELECT name FROM hands WHERE id != ?", [row["id"]])
-        if _plain(row["name"]) in map(_plain, others):
+        if comparable(row["name"]) in map(comparable, others):
             raise IiifwrError(f"A hand is already named {row['name']}. Add the writing to it, or choose another name.")
         change.put("hands", row)
         return str(row["id"])
@@ -246,30 +240,3 @@ def _coincide(one: Row, other: Row) -> bool:
     if one["level"] == other["level"] == "page":
         return True
     return lies_in(box_of(one), box_of(other)) and lies_in(box_of(other), box_of(one))
-
-
-def _tidy(name: str) -> str:
-    return " ".join(name.split())
-
-
-def _plain(name: str) -> str:
-    return unicodedata.normalize("NFC", _tidy(name)).casefold()
-
-
-def _check(hand: Row) -> None:
-    if not 0 < len(hand["name"]) <= LONGEST_NAME:
-        raise IiifwrError(f"Give the hand a name of 1 to {LONGEST_NAME} characters, such as “Reader A”.")
-    if len(hand["notes"]) > LONGEST_TEXT:
-        raise IiifwrError(f"A hand's notes hold at most {LONGEST_TEXT:,} characters. Shorten them.")
-    if hand["authority"] and not _is_link(hand["authority"]):
-        raise IiifwrError(
-            "The authority is a web address, such as https://viaf.org/viaf/… Give one, or leave it empty."
-        )
-
-
-def _is_link(text: str) -> bool:
-    try:
-        parts = urlsplit(text)
-    except ValueError:
-        return False
-    return parts.scheme in ("http", "https") and bool(parts.hostname) and len(text) <= LONGEST_LINK and " " not in text

@@ -39,7 +39,7 @@ class Index:
         self._newest = 0
 
     def gallery(self) -> Gallery:
-        """Every sample as of now. Do not call it inside a transaction, whose view may be older than another thread's."""
+        """Every sample as of now. Not for use inside a transaction, whose view may be older than memory's."""
         with self._lock:
             with self._db.reading():
                 self._read_changes()

@@ -45,9 +45,7 @@ class Rows:
 
     @staticmethod
     def joined(parts: Sequence[Rows]) -> Rows:
-        return Rows(
-            *(np.concatenate(columns) for columns in zip(*(vars(part).values() for part in parts), strict=True))
-        )
+        return Rows(**{name: np.concatenate([getattr(part, name) for part in parts]) for name in vars(parts[0])})
 
 
 def widen(packed: NDArray[np.float16]) -> Vector:

@@ -1,0 +1,1 @@
+"""Benchmarks of search by hand, and the calibration of its strengths."""

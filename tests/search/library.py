@@ -1,0 +1,63 @@
+"""A workspace filled directly, with vectors whose hands are known."""
+
+import numpy as np
+
+from iiifwr.geometry import Box
+from iiifwr.harvest.records import Book, Page
+from iiifwr.store.harvested import key_of, save_book
+from iiifwr.store.packing import pack_vector
+from iiifwr.store.results import save_layout
+
+SIZE = 256
+WIDTH, HEIGHT = 1000, 2000
+
+
+def unit(vectors):
+    return (vectors / np.linalg.norm(vectors, axis=-1, keepdims=True)).astype(np.float32)
+
+
+class Library:
+    def __init__(self, workspace, seed=0):
+        self.workspace, self.db = workspace, workspace.db
+        self.rng = np.random.default_rng(seed)
+        self._hands = {}
+        self.new_model("first")
+        workspace.models.adopt_threshold(0.5)
+
+    def new_model(self, content_hash):
+        self.model = self.workspace.models.adopt("hands", "conv-netvlad", content_hash, {})
+
+    def vector(self, hand, noise=0.7):
+        """Writing in this hand; with None, in one that appears nowhere else."""
+        centre = unit(self.rng.normal(size=SIZE))
+        if hand is not None:
+            centre = self._hands.setdefault(hand, centre)
+        return unit(centre + noise * unit(self.rng.normal(size=SIZE)))
+
+    def book(self, label, pages=1, kind="print", collections=(), size=(WIDTH, HEIGHT)):
+        """Its pages, which are as yet without samples. `pages` is a number, or the canvases."""
+        canvases = [f"c{n}" for n in range(pages)] if isinstance(pages, int) else pages
+        described = tuple(Page(canvas, canvas, *size, ()) for canvas in canvases)
+        with self.db.writing():
+            save_book(self.db, Book(label, label, described, {}, collections=tuple(collections)))
+            self.db.execute("UPDATE books SET detected_kind = ? WHERE source = ?", [kind, label])
+        return self.workspace.books.pages(self.workspace.books.get(key_of(label)))
+
+    def sample(self, page, hand, level="mark", box=None, ink=60, text="", noise=0.7):
+        row = self.db.one("SELECT count(*) FROM samples WHERE page_id = ?", [page.id])[0]
+        box = box or (page.frame if level == "page" else Box(100, 100 * row, 400, 80))
+        return self.db.execute(
+            """INSERT INTO samples (page_id, book_id, model_id, level, x, y, w, h, ink, period, text, vector)
+            SELECT id, book_id, ?, ?, ?, ?, ?, ?, ?, 10, ?, ? FROM pages WHERE id = ?""",
+            [self.model, level, *box, ink, text, pack_vector(self.vector(hand, noise)), page.id],
+        ).lastrowid
+
+    def notes(self, label, hands, collections=(), **sample):
+        """A printed book with a note on each page, in these hands. Returns the samples."""
+        pages = self.book(label, len(hands), collections=collections)
+        with self.db.writing():
+            return [self.sample(page, hand, **sample) for page, hand in zip(pages, hands, strict=True)]
+
+    def layout(self, page, lines):
+        with self.db.writing():
+            save_layout(self.db, page.id, lines, None)
