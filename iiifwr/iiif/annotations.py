@@ -4,7 +4,9 @@ from collections.abc import Mapping, Sequence
 
 from iiifwr.iiif.addresses import Addresses
 from iiifwr.iiif.presentation import Json, document, textual_body
+from iiifwr.search.hand_records import Attribution
 from iiifwr.store.records import Model, StoredMark, StoredPage
+from iiifwr.store.standing import COVERED
 
 GUESS, STATEMENT = "predicted", "confirmed"
 
@@ -47,6 +49,14 @@ def annotation_page(
     """`hands` holds the hands' names by mark id."""
     items = [annotation(addresses, page, mark, detector, (hands or {}).get(mark.id, ())) for mark in marks]
     return document({"id": addresses.annotation_page(page), "type": "AnnotationPage", "items": items})
+
+
+def hands_by_mark(marks: Sequence[StoredMark], attributions: Sequence[Attribution]) -> dict[str, list[str]]:
+    """The names of the hands that one page's attributions give its marks, by mark id."""
+    return {
+        mark.id: sorted({a.name for a in attributions if mark.box.within(a.box).area >= COVERED * mark.box.area})
+        for mark in marks
+    }
 
 
 def software(model: Model | None) -> Json:

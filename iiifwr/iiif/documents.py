@@ -12,7 +12,6 @@ from iiifwr.iiif.presentation import Json, document, painted
 from iiifwr.search.records import Matches
 from iiifwr.store.packing import unpack_page
 from iiifwr.store.records import StoredBook, StoredMark, StoredPage
-from iiifwr.store.standing import COVERED
 
 if TYPE_CHECKING:
     from iiifwr.workspace import Workspace
@@ -71,11 +70,7 @@ class Documents:
         return matches.matches_manifest(self._addresses, url, found, self._workspace.models.current("hands"), canvases)
 
     def _hands(self, page: StoredPage, marks: Sequence[StoredMark]) -> dict[str, list[str]]:
-        said = self._workspace.hands.on_pages([page.id])[page.id]
-        return {
-            mark.id: sorted({each.name for each in said if mark.box.within(each.box).area >= COVERED * mark.box.area})
-            for mark in marks
-        }
+        return annotations.hands_by_mark(marks, self._workspace.hands.on_pages([page.id])[page.id])
 
     def _served_pictures(self, book: StoredBook) -> dict[int, Json]:
         rows = self._workspace.db.all(

@@ -1,0 +1,21 @@
+# From the repository's root: docker build -f deploy/Dockerfile -t iiifwr .
+
+FROM python:3.12-bookworm AS build
+# hnswlib is compiled here, and would otherwise run only on processors like this machine's.
+ENV HNSWLIB_NO_NATIVE=1
+COPY . /src
+RUN python -m venv /opt/iiifwr && /opt/iiifwr/bin/pip install --no-cache-dir "/src[cluster]"
+
+FROM python:3.12-slim-bookworm
+RUN useradd --uid 10001 --create-home iiifwr && install -d -o iiifwr -g iiifwr /workspace
+COPY --from=build /opt/iiifwr /opt/iiifwr
+ENV PATH=/opt/iiifwr/bin:$PATH \
+    IIIFWR_WORKSPACE=/workspace \
+    IIIFWR_HOST=0.0.0.0 \
+    IIIFWR_LOG_FORMAT=json
+USER 10001
+WORKDIR /workspace
+VOLUME /workspace
+EXPOSE 8000
+HEALTHCHECK CMD ["python", "-c", "import urllib.request; urllib.request.urlopen('http://127.0.0.1:8000/health')"]
+CMD ["iiifwr", "serve"]
