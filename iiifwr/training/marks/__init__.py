@@ -1,0 +1,1 @@
+"""Training the default detector: composed pages, the networks, export and calibration."""
