@@ -14,6 +14,7 @@ from iiifwr.errors import IiifwrError
 
 WARM_UP = 0.05
 """The share of training over which the learning rate rises."""
+SEED_STRIDE = 1_000_003
 SECONDS_BETWEEN_CHECKPOINTS = 60
 SECONDS_BETWEEN_REPORTS = 10
 
@@ -69,7 +70,7 @@ def train(
     began, loss = saved - spent, torch.tensor(math.nan)
     model.train()
     while (done := plan.done(step, time.monotonic() - began)) < 1:
-        torch.manual_seed(plan.seed << 32 | step)
+        torch.manual_seed(plan.seed * SEED_STRIDE + step)
         for group, peak in zip(groups, peaks, strict=True):
             group["lr"] = peak * min(done / WARM_UP + 0.01, (1 + math.cos(math.pi * done)) / 2)
         model.zero_grad()

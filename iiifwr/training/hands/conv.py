@@ -1,0 +1,107 @@
+"""Training the default system, `conv-netvlad`: CosFace on short crops, then a whitening on longer ones."""
+
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from safetensors.torch import load_file
+from torch import Tensor, nn
+from torch.nn import functional
+
+from iiifwr.corpus.writers.records import WriterPage
+from iiifwr.errors import IiifwrError
+from iiifwr.ink import numbered_ink
+from iiifwr.plugin.hands import model_file
+from iiifwr.training import loop
+from iiifwr.training.hands.conv_crops import Crops
+from iiifwr.training.hands.conv_export import write_model
+from iiifwr.training.hands.conv_network import CLUSTERS, FEATURE_SIZE, ConvNetwork
+from iiifwr.training.hands.conv_whitening import VECTOR_SIZE, fit_whitening
+from iiifwr.training.hands.muon import Muon
+
+WORDS, LINE = (64, 224), (96, 480)
+"""The height and width of crops for training, and for the whitening."""
+BATCH = {"cuda": 384, "cpu": 24}
+RATE = {"cuda": 3e-3, "cpu": 3e-4}
+"""A CPU's few, small batches can adapt a network but not teach it anew."""
+CLASS_RATE = 1e-2
+MARGIN, SHARPNESS = 0.2, 30
+WHITENING_CROPS = 40_000
+CALIBRATION_CROPS = 32
+
+
+class CosFace(nn.Module):
+    """The loss: a crop's vector must be nearer to its own class than to any other, by a margin."""
+
+    def __init__(self, classes: int) -> None:
+        super().__init__()
+        self.project = nn.Linear(CLUSTERS * FEATURE_SIZE, VECTOR_SIZE, bias=False)
+        self.normalise = nn.BatchNorm1d(VECTOR_SIZE, affine=False)
+        self.classes = nn.Parameter(0.02 * torch.randn(classes, VECTOR_SIZE))
+
+    def forward(self, sums: Tensor, labels: Tensor, margin: float) -> Tensor:
+        sums = functional.normalize(sums) * sums.shape[1] ** 0.5
+        rooted = functional.normalize(sums / (sums.abs() + 0.05).sqrt())  # a square root with a finite slope at zero
+        vectors = self.normalise(self.project(functional.dropout(rooted, 0.1)))
+        cosines = functional.normalize(vectors) @ functional.normalize(self.classes).T
+        cosines = cosines.scatter_add(1, labels[:, None], torch.full_like(cosines[:, :1], -margin))
+        return functional.cross_entropy(SHARPNESS * cosines, labels)
+
+
+def train(pages: Sequence[WriterPage], out: Path, plan: loop.Plan, start: Path | None = None) -> loop.Progress:
+    """Write a model folder. Training goes on from the model in `start`, or else from ImageNet's weights."""
+    with ThreadPoolExecutor() as pool:
+        inks = {n: ink for n, ink in enumerate(pool.map(_ink_of, pages)) if ink is not None}
+    writers = [pages[n].writer for n in inks]
+    if len(set(writers)) < 2:
+        raise IiifwrError("Training needs pages with ink by at least two writers. Check the images and their labels.")
+    device = plan.torch_device()
+    crops = Crops(list(inks.values()), writers, device)
+    torch.manual_seed(plan.seed)
+    network = ConvNetwork(imagenet=start is None)
+    if start:
+        network.load_state_dict(load_file(model_file(start, "conv.safetensors")))
+    progress = fit_network(network, crops, plan, out / "checkpoint.pt")
+    # A short training gets a short whitening.
+    count = min(WHITENING_CROPS, progress.step * BATCH[device.type])
+    mean, axes = fit_whitening(*sample_sums(network, crops, count))
+    write_model(network, mean, axes, crops.draw(CALIBRATION_CROPS, *LINE)[0], out)
+    return progress
+
+
+def _ink_of(page: WriterPage) -> NDArray[np.uint8] | None:
+    scan = page.load()
+    found = numbered_ink(scan.image, scan.lines, is_ink=scan.is_ink)
+    return found[0] if found and found[0].any() else None
+
+
+def fit_network(network: ConvNetwork, crops: Crops, plan: loop.Plan, checkpoint: Path) -> loop.Progress:
+    device = plan.torch_device()
+    loss = CosFace(crops.classes)
+    both = nn.ModuleList([network, loss]).to(device, memory_format=torch.channels_last)  # type: ignore[call-overload]
+    matrices = {weight: None for weight in [*network.trunk[1:].parameters(), loss.project.weight] if weight.ndim > 1}
+    others = [weight for weight in network.parameters() if weight not in matrices]
+    groups = [{"params": others}, {"params": [loss.classes], "lr": CLASS_RATE}]
+    optimisers = [
+        Muon(list(matrices), RATE[device.type], weight_decay=0.1),
+        torch.optim.AdamW(groups, RATE[device.type], weight_decay=0.05, fused=True),
+    ]
+
+    def loss_of(progress: loop.Progress) -> Tensor:
+        ink, labels = crops.draw(BATCH[device.type], *WORDS)
+        value: Tensor = loss(network(ink), labels, MARGIN * min(4 * progress.done, 1))
+        return value
+
+    return loop.train(both, optimisers, loss_of, plan, checkpoint)
+
+
+@torch.no_grad()
+def sample_sums(network: ConvNetwork, crops: Crops, count: int) -> tuple[Tensor, Tensor]:
+    """The sums and classes of about `count` crops of half a line."""
+    batch = BATCH[network.centres.device.type]
+    drawn = (crops.draw(batch, *LINE) for _ in range(0, count, batch))
+    sums, labels = zip(*((network(ink), label) for ink, label in drawn), strict=True)
+    return torch.cat(sums), torch.cat(labels)

@@ -1,0 +1,135 @@
+"""Training crops for the default network, cut, restyled and rescanned on the training device."""
+
+from collections.abc import Sequence
+from itertools import product
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from torch import Tensor
+from torch.nn import functional
+
+from iiifwr.ink import STORED_PERIOD
+from iiifwr.training.hands.conv_network import PERIOD
+
+STYLES = [
+    (slant, stretch, mirror, flip)
+    for flip, mirror, slant, stretch in product((1, -1), (1, -1), (0, -0.35, 0.35), (1, 0.72, 1.38))
+]
+"""Each slant, stretch and reflection of a writer counts as another writer. Reflections also stand for other scripts."""
+PLAIN_SHARE = 0.15
+ONE_LINE_SHARE = 0.45
+SIZE_JITTER = 0.22
+"""As a logarithm: how wrong the script size of a few words may be."""
+SPOTS_PER_PAGE = 2000
+SPOT_GRID = 3
+
+
+class Crops:
+    """Draws crops from pages of numbered ink, which it keeps end to end in one buffer."""
+
+    def __init__(self, inks: Sequence[NDArray[np.uint8]], writers: Sequence[str], device: torch.device) -> None:
+        names, numbers = np.unique(writers, return_inverse=True)
+        self.classes = len(names) * len(STYLES)
+        self._device = device
+        self._writer = torch.as_tensor(numbers, device=device)
+        # Writers with many pages are drawn more often, but not in proportion.
+        self._chance = torch.bincount(self._writer)[self._writer] ** -0.7
+        self._styles = torch.tensor(STYLES, device=device)
+        self._shape = torch.tensor([ink.shape for ink in inks], device=device)
+        self._start = self._shape.prod(1).cumsum(0) - self._shape.prod(1)
+        self._buffer = torch.cat([torch.tensor(ink, device=device).flatten() for ink in inks])
+        rng = np.random.default_rng(0)
+        self._spots = torch.as_tensor(np.stack([_spots(ink, rng) for ink in inks]), device=device)
+
+    def draw(self, count: int, height: int, width: int) -> tuple[Tensor, Tensor]:
+        """Ink from 0 to 1 at the network's script size, and each crop's class."""
+        page = torch.multinomial(self._chance, count, replacement=True)
+        spot = self._spots[page, torch.randint(SPOTS_PER_PAGE, (count,), device=self._device)]
+        style = torch.randint(len(STYLES), (count,), device=self._device)
+        style = style * (torch.rand(count, device=self._device) > PLAIN_SHARE)
+        window = self._window(page, spot, 2 * height + width // 6, 2 * width + height // 2)
+        return _rescanned(_restyled(window, self._styles[style], height, width)), self._writer[page] * len(
+            STYLES
+        ) + style
+
+    def _window(self, page: Tensor, spot: Tensor, height: int, width: int) -> Tensor:
+        """The ink around each spot: all of it, or only that of the spot's line."""
+        x, y, line = spot.T[..., None]
+        page_height, page_width = self._shape[page].T[..., None]
+        rows = y + torch.arange(height, device=self._device) - height // 2
+        columns = x + torch.arange(width, device=self._device) - width // 2
+        inside = ((rows >= 0) & (rows < page_height))[:, :, None] & ((columns >= 0) & (columns < page_width))[:, None]
+        places = (self._start[page, None] + rows * page_width)[:, :, None] + columns[:, None]
+        numbers = self._buffer[places.clamp_(0, len(self._buffer) - 1)]
+        any_line = torch.rand(len(page), 1, 1, device=self._device) > ONE_LINE_SHARE
+        return (inside & (numbers > 0) & (any_line | (numbers == line[..., None].byte())))[:, None].float()
+
+
+def _spots(ink: NDArray[np.uint8], rng: np.random.Generator) -> NDArray[np.int64]:
+    """Random places on the ink: x, y and line."""
+    grid = SPOT_GRID if ink[::SPOT_GRID, ::SPOT_GRID].any() else 1
+    ys, xs = rng.choice(np.argwhere(ink[::grid, ::grid]), SPOTS_PER_PAGE).T * grid
+    return np.stack([xs, ys, ink[ys, xs]], 1)
+
+
+def _between(like: Tensor, low: float, high: float) -> Tensor:
+    """One random number for each crop."""
+    return low + (high - low) * torch.rand(len(like), 1, 1, 1, device=like.device)
+
+
+def _field(like: Tensor, size: Sequence[int], grain: int) -> Tensor:
+    """Smooth noise that changes every `grain` pixels."""
+    knots = torch.randn(len(like), 1, size[0] // grain + 2, size[1] // grain + 2, device=like.device)
+    return functional.interpolate(knots, list(size), mode="bilinear", align_corners=True)
+
+
+def _restyled(window: Tensor, styles: Tensor, height: int, width: int) -> Tensor:
+    """The window's middle in the given style, with the drift in size, angle and shape that any hand has."""
+    slant, stretch, mirror, flip = styles.T[..., None, None, None]
+    down = torch.arange(height, device=window.device)[:, None] - height / 2
+    along = torch.arange(width, device=window.device) - width / 2
+    step = STORED_PERIOD / PERIOD * _between(window, -SIZE_JITTER, SIZE_JITTER).exp()
+    v = down * (step * flip / stretch.sqrt())
+    u = along * (step * mirror * stretch.sqrt() * _between(window, -0.07, 0.07).exp())
+    u = u + v * (slant + _between(window, -0.05, 0.05))
+    turn = _between(window, -0.08, 0.08)
+    x = u - turn * v + 1.1 * _field(window, (height, width), 20)
+    y = v + turn * u + 1.1 * _field(window, (height, width), 20)
+    grid = torch.stack([x[:, 0] * (2 / window.shape[3]), y[:, 0] * (2 / window.shape[2])], -1)
+    return functional.grid_sample(window, grid, align_corners=False)
+
+
+def _blurred(ink: Tensor, sigma: Tensor) -> Tensor:
+    offsets = torch.arange(-3, 4, device=ink.device)
+    kernel = (-0.5 * (offsets / sigma) ** 2).softmax(-1)
+    across = functional.conv2d(ink.transpose(0, 1), kernel, padding=(0, 3), groups=len(ink))
+    return functional.conv2d(across, kernel.mT, padding=(3, 0), groups=len(ink)).transpose(0, 1)
+
+
+def _rescanned(ink: Tensor) -> Tensor:
+    """The ink as another scan would give it: blurred, among clutter, and cut again at another level."""
+    size = ink.shape[2:]
+    sigma = 0.3 + 1.1 * _between(ink, 0, 1) ** 1.5
+    grey = _blurred(ink, sigma)
+    darkness = ((grey**2).sum((2, 3), keepdim=True) + 1) / (grey.sum((2, 3), keepdim=True) + 2)
+    level = darkness * _between(ink, 0.4, 1.05)
+    unevenness = (_field(ink, size, 16) + _field(ink, size, 2)) * _between(ink, 0, 0.2)
+    grey = torch.maximum(grey * (1 + unevenness), level * _clutter(grey / darkness))
+    sharpness = torch.maximum((1 + (2.5 * sigma) ** 2).sqrt(), 0.5 / level) * _between(ink, 1, 2)
+    cut = ((grey - level) * sharpness + 0.5).clamp(0, 1)
+    return torch.where(_between(ink, 0, 1) < 0.15, ink, cut)
+
+
+def _clutter(ink: Tensor) -> Tensor:
+    """Show-through, speckle and ruled lines, each in a few crops; it passes for ink where it exceeds 1."""
+    size = ink.shape[2:]
+    noise = _field(ink, size, 3)
+    verso = ink.roll(1, 0).flip(3) * (_between(ink, 0.4, 0.7) + 0.25 * noise)
+    speckle = noise * _between(ink, 0.4, 0.65)
+    rows = torch.arange(size[0], device=ink.device)[:, None] - _between(ink, 0, size[0])
+    rows = rows + torch.arange(size[1], device=ink.device) * _between(ink, -0.03, 0.03)
+    rule = (-((rows / _between(ink, 0.8, 1.6)) ** 2)).exp() * (_between(ink, 0.8, 2) + 0.4 * noise)
+    kind = _between(ink, 0, 1)
+    clutter = torch.where(kind < 0.1, verso, torch.where(kind < 0.2, speckle, rule * (kind < 0.3)))
+    return clutter * (clutter > 0.8)
