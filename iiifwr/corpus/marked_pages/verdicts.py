@@ -1,0 +1,47 @@
+"""A workspace's verdicts as labelled pages."""
+
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from pathlib import Path
+
+from iiifwr.corpus.marked_pages.conventions import PAGE
+from iiifwr.errors import IiifwrError
+from iiifwr.harvest.views import fetch_view
+from iiifwr.images import encode_jpeg
+from iiifwr.plugin.training import LabelledPage
+from iiifwr.store.records import StoredBook, StoredPage
+from iiifwr.workspace import Workspace
+
+_HEIGHT = 1280  # more than either detector looks at
+_QUALITY = 95
+
+
+def read_verdicts(folder: Path, scratch: Path, guessed_boxes: bool) -> list[LabelledPage]:
+    """The pages of printed books that a person confirmed as marked or clean, with their images saved in `scratch`."""
+    with Workspace(folder, create=False) as workspace, ThreadPoolExecutor(workspace.settings.workers) as pool:
+        pages: list[LabelledPage] = []
+        for book in workspace.books.all():
+            confirmed = [page for page in workspace.books.pages(book) if page.status.startswith("confirmed")]
+            if confirmed and book.kind != "manuscript":
+                (scratch / book.key).mkdir(parents=True, exist_ok=True)
+                workspace.fetcher  # noqa: B018 (made here, before the threads share it)
+                pages += pool.map(partial(_labelled, workspace, book, scratch / book.key, guessed_boxes), confirmed)
+        return pages
+
+
+def _labelled(
+    workspace: Workspace, book: StoredBook, folder: Path, guessed_boxes: bool, page: StoredPage
+) -> LabelledPage:
+    try:
+        view = fetch_view(workspace.fetcher, workspace.books.source(page.id), _HEIGHT)
+        jpeg = encode_jpeg(view.pixels(), _QUALITY)
+    except IiifwrError as error:
+        raise IiifwrError(f"{book.label}, {page.label} has a verdict, but its image cannot be had. {error}") from None
+    path = folder / f"{page.position + 1}.jpg"
+    path.write_bytes(jpeg)
+    marks = workspace.books.marks([page.id])[page.id]
+    placed = (mark.box.moved(view.region, PAGE).within(PAGE) for mark in marks)
+    boxes = tuple(box for box in placed if box.area)
+    marked = page.status == "confirmed_marked"
+    boxed = boxes and (guessed_boxes or all(mark.score is None for mark in marks))
+    return LabelledPage(path, f"{book.label} ({book.key})", marked, boxes if boxed or not marked else None)
