@@ -1,1 +1,41 @@
-"""A built-in plugin."""
+"""The systems of Peer, Sablatnig and Kleber, "Towards the Influence of Text Quantity on Writer Retrieval"."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from iiifwr.plugin import ModelChoice, Offer, hookimpl
+
+if TYPE_CHECKING:
+    from iiifwr.plugin.hands import Encoder, Extractor
+
+
+def _sift(choice: ModelChoice) -> Extractor:
+    from iiifwr_paper.sift import Sift
+
+    return Sift(choice)
+
+
+def _resnet20(choice: ModelChoice) -> Extractor:
+    from iiifwr_paper.resnet20 import ResNet20
+
+    return ResNet20(choice)
+
+
+def _vlad(choice: ModelChoice) -> Encoder:
+    from iiifwr_paper.vlad import Vlad
+
+    return Vlad(choice)
+
+
+@hookimpl
+def register_extractors() -> list[Offer[Extractor]]:
+    return [
+        Offer("sift", "RootSIFT at points on the ink's contour, as in Peer et al.", _sift),
+        Offer("resnet20", "ResNet20 on patches at the ink's contour, as in Peer et al. Slow without a GPU.", _resnet20),
+    ]
+
+
+@hookimpl
+def register_encoders() -> list[Offer[Encoder]]:
+    return [Offer("vlad", "Residuals from the nearest of 100 k-means centres, as in Peer et al.", _vlad)]

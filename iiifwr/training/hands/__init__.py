@@ -1,0 +1,1 @@
+"""Training hand systems: the default (`conv*`) and those of Peer et al. (`paper*`)."""

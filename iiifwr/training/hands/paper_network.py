@@ -1,0 +1,103 @@
+"""The paper's two trainable parts in PyTorch: ResNet20 without its classifier, and NetVLAD."""
+
+import copy
+import warnings
+from itertools import pairwise
+from pathlib import Path
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from torch import Tensor, nn
+from torch.nn import functional
+from torch.nn.utils.fusion import fuse_conv_bn_eval
+
+from iiifwr.ink import STORED_PERIOD
+from iiifwr.plugin.hands import Features
+from iiifwr_paper.contour import PATCH
+from iiifwr_paper.resnet20 import SIZE, patch_features
+
+_WIDTHS = [16] * 4 + [32] * 3 + [SIZE] * 3
+_SHARPNESS = 10
+"""How hard NetVLAD's assignments are at the start."""
+_BATCHES = {"cpu": 32, "cuda": 1024}
+
+
+class _Convolution(nn.Sequential):
+    def __init__(self, given: int, made: int, side: int = 3, stride: int = 1) -> None:
+        super().__init__(nn.Conv2d(given, made, side, stride, side // 2, bias=False), nn.BatchNorm2d(made))
+
+
+class _Block(nn.Module):
+    def __init__(self, given: int, made: int) -> None:
+        super().__init__()
+        self.body = nn.Sequential(_Convolution(given, made, stride=made // given), nn.ReLU(), _Convolution(made, made))
+        self.skip = nn.Identity() if given == made else _Convolution(given, made, side=1, stride=2)
+
+    def forward(self, maps: Tensor) -> Tensor:
+        return functional.relu(self.body(maps) + self.skip(maps))
+
+
+class ResNet20(nn.Module):
+    """From patches of ink to unit features."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        blocks = (_Block(given, made) for given, made in pairwise(_WIDTHS))
+        self.trunk = nn.Sequential(_Convolution(1, _WIDTHS[0]), nn.ReLU(), *blocks)
+        self.centre = nn.BatchNorm1d(SIZE, affine=False)
+
+    def forward(self, patches: Tensor) -> Tensor:
+        with torch.autocast("cuda", torch.float16 if not self.training else torch.bfloat16, enabled=patches.is_cuda):
+            pooled = self.trunk(patches).mean((2, 3))
+        return functional.normalize(self.centre(pooled.float()))
+
+    def export(self, path: Path) -> None:
+        network, example = copy.deepcopy(self).cpu().eval(), (torch.zeros(2, 1, PATCH, PATCH),)
+        names = {"input_names": ["patches"], "output_names": ["features"]}
+        with warnings.catch_warnings(action="ignore"):  # that the exporter which needs no further package is old
+            torch.onnx.export(network, example, path, dynamic_axes={"patches": {0: "batch"}}, dynamo=False, **names)  # type: ignore[arg-type]
+
+
+class NetVlad(nn.Module):
+    """It starts as VLAD on the given centres, softened."""
+
+    def __init__(self, centres: Tensor) -> None:
+        super().__init__()
+        self.centres = nn.Parameter(centres.clone())
+        self.weight = nn.Parameter(2 * centres)
+        self.bias = nn.Parameter(-centres.square().sum(1))
+
+    def forward(self, features: Tensor) -> Tensor:
+        """For each set of features, the sum of their embeddings, each at length 1."""
+        weights = (_SHARPNESS * functional.linear(features, self.weight, self.bias)).softmax(-1)
+        distances = features.square().sum(-1, keepdim=True) - 2 * features @ self.centres.T
+        distances = distances + self.centres.square().sum(1)
+        weights = weights * (weights.square() * distances).sum(-1, keepdim=True).clamp(min=1e-12).rsqrt()
+        return (weights.mT @ features - weights.sum(-2)[..., None] * self.centres).flatten(-2)
+
+    def for_encoder(self) -> dict[str, NDArray[np.float32]]:
+        """What the `netvlad` encoder reads."""
+        state = {"assign.weight": _SHARPNESS * self.weight, "assign.bias": _SHARPNESS * self.bias}
+        return {name: values.numpy(force=True) for name, values in (state | {"centres": self.centres}).items()}
+
+
+class TorchExtractor:
+    """The `resnet20` extractor on the device that trains, where ONNX Runtime may have no GPU."""
+
+    period = float(STORED_PERIOD)
+    model, folder = "in training", Path()
+
+    def __init__(self, network: ResNet20) -> None:
+        self._network = copy.deepcopy(network).eval().requires_grad_(False)
+        for layers in list(self._network.modules()):
+            if isinstance(layers, _Convolution):
+                layers[0], layers[1] = fuse_conv_bn_eval(layers[0], layers[1]), nn.Identity()  # type: ignore[type-var, arg-type]
+        self._device = next(network.parameters()).device
+
+    def extract(self, ink: NDArray[np.uint8], lines: float = 1) -> Features:
+        return patch_features(ink, lines, self._describe, _BATCHES[self._device.type])
+
+    def _describe(self, batch: NDArray[np.uint8]) -> NDArray[np.float32]:
+        features: Tensor = self._network(torch.from_numpy(batch).to(self._device).float())
+        return features.numpy(force=True)

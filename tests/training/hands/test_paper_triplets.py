@@ -1,0 +1,40 @@
+import numpy as np
+import pytest
+import torch
+
+from iiifwr.corpus.writers.cuttings import Cutting
+from iiifwr.training.hands.paper_patches import Patches
+from iiifwr.training.hands.paper_triplets import Batches, triplet_loss
+
+CPU = torch.device("cpu")
+
+
+def test_the_loss_is_the_mean_over_semi_hard_triplets():
+    torch.manual_seed(0)
+    vectors = torch.nn.functional.normalize(torch.randn(40, 6))
+    lines = torch.randint(9, (40,))
+    writers = lines // 2  # the last writer has one line, and so no positive
+    distances, losses = torch.cdist(vectors, vectors), []
+    for anchor in range(40):
+        positives = distances[anchor, (writers == writers[anchor]) & (lines != lines[anchor])]
+        for negative in distances[anchor, writers != writers[anchor]]:
+            if len(positives) and positives.min() < negative < positives.min() + 0.1:
+                losses.append(positives.min() - negative + 0.1)
+    assert triplet_loss(vectors, writers, lines).item() == pytest.approx(np.mean(losses), abs=1e-5)
+
+
+def test_a_batch_has_equal_shares_of_its_writers_own_lines():
+    names = list("cabbcacd")
+    lines, writers = Batches(names, CPU)(3, 50)
+    assert writers.unique(return_counts=True)[1].tolist() == [50] * 3
+    assert ["abcd".index(names[line]) for line in lines] == writers.tolist()
+    assert len(lines.unique()) == sum("abcd".index(name) in writers for name in names)
+
+
+def test_a_patch_comes_from_the_line_asked_for():
+    torch.manual_seed(0)
+    upright, level = Cutting(np.ones((301, 5), np.uint8)), Cutting(np.ones((5, 301), np.uint8))
+    patches = Patches([upright, level], CPU)(torch.tensor([0, 1] * 20))[:, 0]
+    taller = patches.amax(2).sum(1) > patches.amax(1).sum(1)
+    assert taller.tolist() == [True, False] * 20
+    assert patches[:, 14:19, 14:19].amax((1, 2)).all()
