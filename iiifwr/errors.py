@@ -9,5 +9,9 @@ class NotFound(IiifwrError):
     """A book, page, sample, hand or snapshot that the workspace does not hold."""
 
 
-class StorageError(IiifwrError):
-    """The workspace cannot be written, as on a full disk. It ends a run, where a failed page does not."""
+class RunError(IiifwrError):
+    """A fault that ends a run, where a failed page or book does not."""
+
+
+class StorageError(RunError):
+    """The workspace cannot be written, as on a full disk."""

@@ -61,7 +61,8 @@ class Workspace:
         stop: threading.Event | None = None,
     ) -> Progress:
         """Harvest and analyse these sources, or with none, all that were named before. Setting `stop` ends it early."""
-        from iiifwr.run.coordinator import Order, carry_out
+        from iiifwr.run.coordinator import carry_out
+        from iiifwr.run.sources import Order
 
         order = Order.for_sources(self, sources, retry_failed=retry_failed, refresh=refresh)
         return carry_out(self, order, self.settings, on_progress, stop)
@@ -72,11 +73,11 @@ class Workspace:
 
         return read_status(self, limit)
 
-    def remove(self, key: str) -> None:
+    def remove(self, key: str, *, who: str | None = None) -> None:
         """Drop a book and its results. People's work on it is kept, and returns if the book does."""
         with self.db.writing():
             book = self.books.get(key)
-            self.work.publish([key], False)
+            self.work.publish([key], False, who=who)
             self.db.execute("DELETE FROM books WHERE id = ?", [book.id])
             self.db.execute("DELETE FROM sources WHERE source = ?", [book.source])
 

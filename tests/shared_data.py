@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).parent.parent
+DEMO = ROOT / "manifests/demo/collection.json"
 SHARED = Path(os.environ.get("IIIFWR_SHARED", ROOT.parent / "shared"))
 DATA, FORMATS = SHARED / "data", SHARED / "formats"
 

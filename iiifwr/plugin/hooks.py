@@ -33,6 +33,8 @@ class ModelChoice:
     device: str = "auto"
     threads: int = 1
     """Threads for one call. A run makes one call per core at a time, so it asks for one."""
+    system: str = ""
+    """For a hand system, its whole name, by which an extractor chooses among its packaged models."""
 
 
 @dataclass(frozen=True)

@@ -21,6 +21,13 @@ class Line:
     text: str = ""
     words: tuple[Word, ...] = ()
 
+    def moved(self, source: Box, target: Box) -> "Line":
+        """Where this line lands when `source` is stretched onto `target`."""
+        sx, sy = target.w / source.w, target.h / source.h
+        polygon = tuple((target.x + (x - source.x) * sx, target.y + (y - source.y) * sy) for x, y in self.polygon)
+        words = tuple(Word(word.box and word.box.moved(source, target), word.text) for word in self.words)
+        return Line(self.box and self.box.moved(source, target), polygon, self.text, words)
+
 
 @dataclass(frozen=True)
 class Layout:

@@ -13,23 +13,36 @@ if TYPE_CHECKING:
     from iiifwr.workspace import Workspace
 
 FAILED = "(pages.error IS NOT NULL OR layout_error IS NOT NULL)"
-DUE = "(samples_due OR layout_due)"
+
+Stage = Literal["waiting", "harvesting", "analysing", "indexing", "finished", "stopped"]
 
 
 @dataclass(frozen=True)
 class Progress:
-    """One run's own counts. A page that is both looked at and encoded counts once."""
+    """One run's own counts."""
 
-    stage: Literal["waiting", "harvesting", "analysing", "finished", "stopped"] = "waiting"
+    stage: Stage = "waiting"
     books: int = 0
     total: int = 0
-    """Pages that need work, of the books harvested so far."""
+    """Pages to look at, of the books harvested so far."""
     done: int = 0
+    to_encode: int = 0
+    """Pages with handwriting to encode, of the books looked at so far."""
+    encoded: int = 0
     failed_pages: int = 0
     failed_books: int = 0
     seconds: float = 0
     seconds_left: float | None = None
     device: str = ""
+
+    @property
+    def timing(self) -> str:
+        """The time that it took, or that is left, in words. Empty until there is a pace to go by."""
+        if self.stage in ("finished", "stopped"):
+            return f"in {duration(self.seconds)}"
+        if self.seconds_left is None:
+            return ""
+        return f"{'at least' if self.stage == 'harvesting' else 'about'} {duration(self.seconds_left)} left"
 
 
 @dataclass(frozen=True)
@@ -56,6 +69,13 @@ class Status:
     problems: list[Problem]
     models: list[Model]
     threshold: float | None
+
+
+def duration(seconds: float) -> str:
+    for unit, size in (("days", 86400), ("hours", 3600), ("minutes", 60)):
+        if seconds >= 2 * size:
+            return f"{seconds / size:,.0f} {unit}"
+    return f"{seconds:.1f} seconds"
 
 
 def run_lock(workspace: Workspace) -> BaseFileLock:

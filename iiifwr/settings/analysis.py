@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 from typing import Literal
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, field_validator
 
 Level = Literal["page", "passage", "line", "word", "mark"]
 
@@ -23,3 +23,14 @@ class AnalysisSettings(BaseModel):
     device: Literal["auto", "cpu", "cuda"] = Field("auto", description="Where the networks run.")
     workers: int = Field(default_factory=_cores, ge=1, description="Pages analysed at once on this machine.")
     scheduler: str | None = Field(None, description="The address of a Dask scheduler to analyse pages on.")
+
+    @field_validator("levels", mode="before")
+    @classmethod
+    def _split(cls, value: object) -> object:
+        return value.lower().replace(",", " ").split() if isinstance(value, str) else value
+
+    @field_validator("detector_model", "hands_model")
+    @classmethod
+    def _absolute(cls, path: Path | None) -> Path | None:
+        # A workspace remembers its models, and may next be opened from another folder.
+        return path and path.expanduser().absolute()

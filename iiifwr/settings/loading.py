@@ -6,7 +6,7 @@ import tomllib
 from pathlib import Path
 from typing import Any
 
-from pydantic import ConfigDict, ValidationError, field_validator
+from pydantic import ConfigDict, ValidationError
 
 from iiifwr.errors import IiifwrError
 from iiifwr.settings.analysis import AnalysisSettings
@@ -14,15 +14,11 @@ from iiifwr.settings.harvest import HarvestSettings
 from iiifwr.settings.server import ServerSettings
 
 FILE = "iiifwr.toml"
+PATHS = ("detector_model", "hands_model")
 
 
 class Settings(ServerSettings, HarvestSettings, AnalysisSettings):
     model_config = ConfigDict(frozen=True, extra="forbid")
-
-    @field_validator("levels", mode="before")
-    @classmethod
-    def _split(cls, value: Any) -> Any:
-        return value.lower().replace(",", " ").split() if isinstance(value, str) else value
 
 
 def load_settings(workspace: Path | None = None, **flags: Any) -> Settings:
@@ -52,4 +48,11 @@ def _read(path: Path) -> dict[str, Any]:
         written = tomllib.loads(path.read_text(encoding="utf-8-sig"))
     except (OSError, ValueError) as error:
         raise IiifwrError(f"{path} cannot be read as TOML in UTF-8: {error}. Correct it and try again.") from None
-    return {name.lower().replace("-", "_"): value for name, value in written.items()}
+    layer: dict[str, Any] = {}
+    for spelling, value in written.items():
+        name = spelling.lower().replace("-", "_")
+        if name in layer:
+            raise IiifwrError(f"{path} sets {name} twice. Remove one.")
+        # A path in a file means the same wherever the command is run from.
+        layer[name] = path.parent / Path(value).expanduser() if name in PATHS and isinstance(value, str) else value
+    return layer

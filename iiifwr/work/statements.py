@@ -12,7 +12,7 @@ from iiifwr.store.books import Books
 from iiifwr.store.records import UNIT, Kind, StoredPage, Verdict
 from iiifwr.work.journal import Change, Journal, Row, new_id
 
-TAGS = ("note", "ownership", "shelfmark", "manicule", "drawing", "underlining", "stamp", "bookplate")
+TAGS = ("note", "ownership", "shelfmark", "manicule", "drawing", "underlining", "stamp", "bookplate", "leaf number")
 """Offered to everyone; any other tag is allowed."""
 MOST_TAGS, LONGEST_TAG, LONGEST_TEXT = 50, 100, 100_000
 

@@ -59,7 +59,6 @@ CREATE TABLE pages (
     UNIQUE (book_id, canvas)
 );
 CREATE INDEX pages_in_order ON pages (book_id, position);
-CREATE INDEX pages_by_score ON pages (score);
 CREATE INDEX pages_by_detector ON pages (detected_by, book_id);
 CREATE INDEX pages_due ON pages (book_id) WHERE samples_due OR layout_due;
 CREATE INDEX pages_failed ON pages (book_id) WHERE error IS NOT NULL OR layout_error IS NOT NULL;

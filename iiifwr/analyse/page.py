@@ -1,0 +1,97 @@
+"""Analysing one page: image bytes in, results in canvas coordinates out. The same code runs here and on Dask."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+import numpy as np
+from numpy.typing import NDArray
+
+from iiifwr.analyse.hands import HandSystem, Sample, load_hands
+from iiifwr.analyse.heat import Heat
+from iiifwr.analyse.kind import written_share
+from iiifwr.geometry import Box
+from iiifwr.plugin.hooks import ModelChoice
+from iiifwr.plugin.layout import Line
+from iiifwr.plugin.marks import Detector, Mark
+
+if TYPE_CHECKING:
+    from iiifwr.harvest.views import View
+    from iiifwr.plugin.registry import Plugins
+    from iiifwr.settings import Settings
+
+
+@dataclass(frozen=True)
+class Finding:
+    """What the detector made of a page."""
+
+    score: float
+    candidates: tuple[Mark, ...]
+    written_share: float | None
+    heat: Heat | None
+    features: NDArray[np.float32] | None
+
+
+def load_detector(plugins: Plugins, settings: Settings, threads: int = 1) -> Detector:
+    offer = plugins.choose("detectors", settings.detector)
+    detector: Detector = offer.load(ModelChoice(settings.detector_model, settings.device, threads))
+    return detector
+
+
+class Analyst:
+    """The detector and the hand system that some settings choose, each loaded on first use."""
+
+    def __init__(self, plugins: Plugins, settings: Settings) -> None:
+        self._plugins, self.settings = plugins, settings
+
+    @cached_property
+    def detector(self) -> Detector:
+        return load_detector(self._plugins, self.settings)
+
+    @cached_property
+    def hands(self) -> HandSystem:
+        return load_hands(self._plugins, self.settings)
+
+    def detect(self, view: View, frame: Box) -> Finding:
+        image = view.pixels()
+        found = self.detector.detect(image)
+        pixels = _frame_of(image)
+        marks = [Mark(m.box.within(pixels).moved(pixels, view.region), float(m.score)) for m in found.marks]
+        return Finding(
+            float(found.score),
+            tuple(mark for mark in marks if mark.box.area),
+            written_share(image, found),
+            None if found.heat is None else Heat.of(found.heat, view.region, frame),
+            found.features,
+        )
+
+    def encode_page(self, view: View, lines: Sequence[Line]) -> list[Sample]:
+        """All the writing on a manuscript page."""
+        image = view.pixels()
+        pixels = _frame_of(image)
+        placed = [line.moved(view.region, pixels) for line in lines]
+        samples = self.hands.encode_page(image, placed, self.settings.levels)
+        scale = view.region.h / pixels.h
+        return [replace(s, box=s.box.moved(pixels, view.region), period=s.period * scale) for s in samples]
+
+    def encode_marks(self, view: View, boxes: Sequence[Box], heat: Heat | None) -> list[Sample]:
+        """A sample for each box that holds ink, with that very box. The heat keeps print out."""
+        image = view.pixels()
+        pixels = _frame_of(image)
+        samples = []
+        for box in boxes:
+            x, y, w, h = box.moved(view.region, pixels).within(pixels).whole()
+            crop = image[y : y + h, x : x + w]
+            if not crop.size:
+                continue
+            mask = heat and heat.under(Box(x, y, w, h).moved(pixels, view.region), w, h)
+            if sample := self.hands.encode_region(crop, mask):
+                samples.append(replace(sample, box=box, period=sample.period * view.region.h / pixels.h))
+        return samples
+
+
+def _frame_of(image: NDArray[np.uint8]) -> Box:
+    return Box(0, 0, image.shape[1], image.shape[0])

@@ -1,0 +1,58 @@
+"""Showing a run's progress: a live bar on a terminal, and a line now and then in a log."""
+
+from __future__ import annotations
+
+import sys
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING
+
+from iiifwr.cli.output import warn
+
+if TYPE_CHECKING:
+    from iiifwr.run.status import Progress
+
+LOG_SECONDS = 10
+
+
+def describe(progress: Progress) -> str:
+    if progress.stage == "waiting":
+        return "Waiting for another run on this workspace to end"
+    parts = [f"{progress.stage.capitalize()}: {progress.done:,} of {progress.total:,} pages"]
+    if progress.to_encode:
+        parts.append(f"handwriting of {progress.encoded:,} of {progress.to_encode:,} encoded")
+    if progress.failed_pages:
+        parts.append(f"{progress.failed_pages:,} failed")
+    if progress.timing:
+        parts.append(progress.timing)
+    return f"{', '.join(parts)} ({progress.device})"
+
+
+@contextmanager
+def showing_progress() -> Iterator[Callable[[Progress], None]]:
+    if not sys.stderr.isatty():
+        yield _Log()
+        return
+    from rich import progress as rich
+    from rich.console import Console
+
+    columns = rich.BarColumn(12), rich.TextColumn("{task.description}", markup=False)
+    with rich.Progress(*columns, console=Console(stderr=True), transient=True, refresh_per_second=4) as bar:
+        task = bar.add_task("Starting", total=None)
+
+        def show(now: Progress) -> None:
+            total = now.total + now.to_encode
+            bar.update(task, description=describe(now), completed=now.done + now.encoded, total=total or None)
+
+        yield show
+
+
+class _Log:
+    def __init__(self) -> None:
+        self._next = 0.0
+
+    def __call__(self, progress: Progress) -> None:
+        if time.monotonic() >= self._next and (progress.done or progress.stage == "waiting"):
+            warn(describe(progress))
+            self._next = time.monotonic() + LOG_SECONDS

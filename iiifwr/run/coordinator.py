@@ -1,0 +1,248 @@
+"""The one thread of a run that writes. It hands out pages, and commits their results as they come back."""
+
+from __future__ import annotations
+
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, closing
+from dataclasses import asdict, dataclass, replace
+from functools import partial
+from queue import Empty, SimpleQueue
+from typing import TYPE_CHECKING
+
+from filelock import Timeout
+
+from iiifwr.analyse.page import Analyst
+from iiifwr.harvest.records import Book, Failure
+from iiifwr.harvest.views import host_of
+from iiifwr.run import planning
+from iiifwr.run.analysts import hire
+from iiifwr.run.choices import adopt
+from iiifwr.run.jobs import Job, Look, Tools, attempt, commit
+from iiifwr.run.lanes import Lanes
+from iiifwr.run.meter import Meter
+from iiifwr.run.sources import Order, open_fetcher
+from iiifwr.run.status import FAILED, Progress, Stage, run_lock
+from iiifwr.store import harvested
+
+if TYPE_CHECKING:
+    from iiifwr.settings import Settings
+    from iiifwr.workspace import Workspace
+
+COMMIT_SECONDS = 0.2
+"""Results are committed together this often, so a kill loses no more than this much work."""
+SURVEY_SECONDS = 2
+BOOKS_AHEAD = 8
+"""Harvested books that may wait in memory to be stored."""
+
+
+@dataclass
+class _Batch:
+    """One book's jobs of one step."""
+
+    book_id: int
+    left: int
+    then_encode: bool
+
+
+def carry_out(
+    workspace: Workspace,
+    order: Order,
+    settings: Settings,
+    on_progress: Callable[[Progress], None] | None = None,
+    stop: threading.Event | None = None,
+) -> Progress:
+    report, stop = on_progress or (lambda _: None), stop or threading.Event()
+    analyst = Analyst(workspace.plugins, settings)
+    with ExitStack() as stack:
+        while True:
+            try:
+                stack.enter_context(run_lock(workspace).acquire(timeout=COMMIT_SECONDS))
+                break
+            except Timeout:
+                report(Progress("waiting"))
+                if stop.is_set():
+                    return Progress("stopped")
+        analysts = stack.enter_context(hire(analyst, workspace.plugins))
+        adopt(workspace, analyst)
+        fetcher = (
+            stack.enter_context(closing(open_fetcher(workspace, refresh=True))) if order.refresh else workspace.fetcher
+        )
+        return Coordinator(workspace, order, Tools(fetcher, workspace.plugins, analyst, analysts), report).run(stop)
+
+
+class Coordinator:
+    def __init__(self, workspace: Workspace, order: Order, tools: Tools, report: Callable[[Progress], None]) -> None:
+        self._workspace, self._db, self._order, self._tools, self._report = (
+            workspace,
+            workspace.db,
+            order,
+            tools,
+            report,
+        )
+        self._lanes: Lanes[tuple[_Batch, Job | None]] = Lanes(self._perform)
+        self._events: SimpleQueue[Callable[[], None]] = SimpleQueue()
+        self._writes: list[Callable[[], None]] = []
+        self._ahead = threading.Semaphore(BOOKS_AHEAD)
+        self._ended = threading.Event()
+        self._meter = Meter()
+        self._stage: Stage = "harvesting"
+        self._taken: set[int] = set()
+        self._failed_sources: set[str] = set()
+        self._surveyed = self._committed = 0.0
+        self._slots, self._device = 0, ""
+
+    def run(self, stop: threading.Event) -> Progress:
+        self._write_now(partial(self._db.set_state, "pause", False))
+        threading.Thread(target=self._harvest, name="harvest", daemon=True).start()
+        try:
+            while not stop.is_set() and not self._db.state("pause"):
+                self._survey()
+                if self._is_time_to_commit():
+                    self._commit()
+                self._lanes.fill(self._room)
+                if self._stage == "analysing" and not self._lanes.busy and not self._writes:
+                    self._stage = "indexing"
+                    break
+                self._next_event()
+        except KeyboardInterrupt:
+            self._stage = "stopped"
+            self._commit()
+            raise
+        finally:
+            self._ended.set()
+            self._ahead.release()
+            self._lanes.close()
+        if self._stage == "indexing":
+            self._commit()
+            self._workspace.search.update_index(stop)
+            self._workspace.census.refresh()
+        self._stage = "finished" if self._stage == "indexing" else "stopped"
+        return self._commit()
+
+    # In other threads. They only queue calls for the coordinator's thread to make.
+
+    def _harvest(self) -> None:
+        try:
+            for found in self._order.harvest(self._tools.fetcher):
+                self._ahead.acquire()
+                if self._ended.is_set():
+                    return
+                self._events.put(partial(self._write_now, partial(self._store, found)))
+            self._events.put(partial(self._write_now, self._end_harvest))
+        except BaseException as error:
+            self._events.put(partial(_raise, error))
+
+    def _perform(self, host: str, item: tuple[_Batch, Job | None]) -> None:
+        batch, job = item
+        try:
+            if job and not self._ended.is_set():
+                attempt(job, self._tools)
+            self._events.put(partial(self._receive, host, batch, job))
+        except BaseException as error:
+            self._events.put(partial(_raise, error))
+
+    # In the coordinator's thread.
+
+    def _next_event(self) -> None:
+        try:
+            event = self._events.get(timeout=COMMIT_SECONDS)
+        except Empty:
+            return
+        event()
+
+    def _receive(self, host: str, batch: _Batch, job: Job | None) -> None:
+        self._lanes.finished(host)
+        self._writes.append(partial(self._save, batch, job))
+
+    def _write_now(self, write: Callable[[], None]) -> None:
+        with self._db.writing():
+            write()
+
+    def _is_time_to_commit(self) -> bool:
+        running_dry = bool(self._writes) and self._lanes.busy <= self._slots
+        return running_dry or time.monotonic() - self._committed > COMMIT_SECONDS
+
+    def _commit(self) -> Progress:
+        writes, self._writes = self._writes, []
+        with self._db.writing():
+            for write in writes:
+                write()
+            progress = replace(self._meter.read(), stage=self._stage, device=self._device)
+            self._db.set_state("run", asdict(progress))
+        self._committed = time.monotonic()
+        self._report(progress)
+        return progress
+
+    def _survey(self) -> None:
+        if time.monotonic() - self._surveyed > SURVEY_SECONDS:
+            self._slots, self._device = self._tools.analysts.slots(), self._tools.analysts.device()
+            self._workspace.census.refresh()
+            self._surveyed = time.monotonic()
+
+    def _room(self, host: str) -> int:
+        """Enough to keep the library's connections and every analyst busy at once."""
+        return self._tools.fetcher.concurrency(host) + 2 * self._slots
+
+    def _store(self, found: Book | Failure) -> None:
+        self._ahead.release()
+        if isinstance(found, Failure):
+            harvested.save_failure(self._db, found, self._order.recorded)
+            self._failed_sources.add(found.source)
+            self._meter.add(failed_books=1)
+        else:
+            which = planning.EVERY_PAGE if self._order.refresh else planning.UNFINISHED
+            self._look(harvested.save_book(self._db, found), which)
+
+    def _end_harvest(self) -> None:
+        """Take up the books that the sources did not bring, as far as the order covers them."""
+        harvested.forget_mended(self._db, self._order.recorded, self._failed_sources)
+        self._order.note_harvested(self._db)
+        if self._order.retry_failed:
+            for book_id in planning.books_with_failures(self._db):
+                self._look(book_id, FAILED)
+        for book_id in self._order.other_books(self._db):
+            self._look(book_id, planning.OUTDATED)
+        self._stage = "analysing"
+
+    def _look(self, book_id: int, which: str) -> None:
+        if book_id in self._taken:
+            return
+        self._taken.add(book_id)
+        page_ids = planning.pages_to_look_at(self._db, book_id, which)
+        self._meter.add(books=1, total=len(page_ids))
+        if page_ids:
+            jobs = planning.looks(self._workspace, page_ids, refresh=self._order.refresh)
+            self._queue(_Batch(book_id, len(page_ids), then_encode=True), page_ids[0], jobs)
+        else:
+            self._encode(book_id)
+
+    def _encode(self, book_id: int) -> None:
+        planning.decide_kind(self._db, book_id)
+        if page_ids := planning.pages_to_encode(self._db, book_id):
+            self._meter.add(to_encode=len(page_ids))
+            jobs = planning.encodings(self._workspace, page_ids)
+            self._queue(_Batch(book_id, len(page_ids), then_encode=False), page_ids[0], jobs)
+
+    def _queue(self, batch: _Batch, first_page: int, jobs: Iterator[Job | None]) -> None:
+        # Encoding goes first, so that books become searchable one after another rather than all at the end.
+        host = host_of(self._workspace.books.source(first_page))
+        self._lanes.add(host, ((batch, job) for job in jobs), first=not batch.then_encode)
+
+    def _save(self, batch: _Batch, job: Job | None) -> None:
+        if job:
+            commit(job, self._db)
+            self._meter.add(failed_pages=bool(job.error))
+        if batch.then_encode:
+            finding = job.finding if isinstance(job, Look) else None
+            self._meter.looked(marked=bool(finding and finding.score >= self._db.state("threshold")))
+        else:
+            self._meter.add(encoded=1)
+        batch.left -= 1
+        if batch.then_encode and not batch.left:
+            self._encode(batch.book_id)
+
+
+def _raise(error: BaseException) -> None:
+    raise error

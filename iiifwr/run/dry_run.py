@@ -1,0 +1,44 @@
+"""Estimating a run without making it: manifests are read, and nothing is stored."""
+
+import time
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from iiifwr.analyse.page import load_detector
+from iiifwr.harvest.estimate import Estimate, estimate
+from iiifwr.harvest.fetcher import Fetcher
+from iiifwr.harvest.records import Book, Failure
+from iiifwr.harvest.sources import harvest
+from iiifwr.plugin.marks import Detector
+from iiifwr.plugin.registry import Plugins
+from iiifwr.settings import Settings
+
+AROUND_DETECTION = 2
+"""Decoding a page and storing its result take about as long again as the detector."""
+
+
+def dry_run(sources: Iterable[str], settings: Settings) -> tuple[Estimate, list[Failure]]:
+    failures = []
+
+    def books(found: Iterable[Book | Failure]) -> Iterator[Book]:
+        for each in found:
+            if isinstance(each, Failure):
+                failures.append(each)
+            else:
+                yield each
+
+    detector = load_detector(Plugins(), settings)
+    with Fetcher(settings, None) as fetcher:
+        fetching = estimate(books(harvest(sources, fetcher)), fetcher, detector.height)
+    analysing = fetching.pages * AROUND_DETECTION * _seconds_a_page(detector) / settings.workers
+    return replace(fetching, seconds=max(fetching.seconds, analysing)), failures
+
+
+def _seconds_a_page(detector: Detector) -> float:
+    blank = np.full((detector.height, detector.height * 2 // 3, 3), 230, np.uint8)
+    detector.detect(blank)  # the first call is slower
+    began = time.perf_counter()
+    detector.detect(blank)
+    return time.perf_counter() - began

@@ -1,0 +1,126 @@
+"""The two steps of work on a page. Each is performed in any thread, and committed whole by the coordinator."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from iiifwr.analyse.hands import Sample
+from iiifwr.analyse.heat import Heat
+from iiifwr.analyse.page import Analyst, Finding
+from iiifwr.errors import IiifwrError, RunError
+from iiifwr.geometry import Box
+from iiifwr.harvest.fetcher import Fetcher
+from iiifwr.harvest.layout import page_lines
+from iiifwr.harvest.records import Page
+from iiifwr.harvest.views import View, fetch_view
+from iiifwr.plugin.layout import Line
+from iiifwr.plugin.registry import Plugins
+from iiifwr.run.analysts import Analysts
+from iiifwr.store import results
+from iiifwr.store.database import Database
+
+NOTE_DETAIL = 1.5
+"""Notes are written smaller than a manuscript's text, so they are fetched this much larger."""
+
+
+@dataclass(frozen=True)
+class Tools:
+    fetcher: Fetcher
+    plugins: Plugins
+    analyst: Analyst
+    analysts: Analysts
+
+
+@dataclass
+class Look:
+    """Fetch a page at the detector's size and find its marks; read its layout."""
+
+    page_id: int
+    page: Page
+    detector_id: int | None
+    """None when only the layout is due."""
+    read_layout: bool
+    digest: str | None
+    """Of the image that this detector has seen already, if any."""
+    finding: Finding | None = None
+    lines: Sequence[Line] | None = None
+    error: str | None = None
+    layout_error: str | None = None
+
+    def perform(self, tools: Tools) -> None:
+        if self.detector_id:
+            view = fetch_view(tools.fetcher, self.page, tools.analyst.detector.height)
+            if view.digest != self.digest:
+                self.finding = tools.analysts.call(Analyst.detect, view, self.page.frame)
+                self.digest = view.digest
+        if self.read_layout:
+            try:
+                self.lines = page_lines(tools.fetcher, tools.plugins, self.page)
+            except RunError:
+                raise
+            except Exception as error:  # the marks do not depend on the layout, so the page goes on without
+                self.layout_error = cause_of(error)
+
+    def save(self, db: Database) -> None:
+        if self.finding and self.detector_id and self.digest:
+            results.save_finding(db, self.page_id, self.finding, self.detector_id, self.digest)
+        if self.read_layout and not self.error:
+            results.save_layout(db, self.page_id, self.lines, self.layout_error)
+        results.save_outcome(db, self.page_id, self.error)
+
+
+@dataclass
+class Encode:
+    """Fetch a page's handwriting in detail and turn it into samples."""
+
+    page_id: int
+    page: Page
+    plan: results.SamplePlan
+    heat: Heat | None
+    lines: Sequence[Line]
+    samples: Sequence[Sample] = ()
+    error: str | None = None
+
+    def perform(self, tools: Tools) -> None:
+        samples = []
+        if self.plan.whole_page:
+            view = fetch_view(tools.fetcher, self.page, tools.analyst.hands.page_height)
+            samples = tools.analysts.call(Analyst.encode_page, view, self.lines)
+        if self.plan.boxes:
+            view = fetch_detail(tools.fetcher, self.page, self.plan.boxes, tools.analyst)
+            samples += tools.analysts.call(Analyst.encode_marks, view, self.plan.boxes, self.heat)
+        self.samples = samples
+
+    def save(self, db: Database) -> None:
+        if self.error:
+            results.save_outcome(db, self.page_id, self.error)
+        else:
+            results.save_samples(db, self.page_id, self.plan, self.samples)
+
+
+Job = Look | Encode
+
+
+def attempt(job: Job, tools: Tools) -> None:
+    """Perform a job. Whatever goes wrong with this page alone, a plugin's fault too, becomes its recorded cause."""
+    try:
+        job.perform(tools)
+    except RunError:
+        raise
+    except Exception as error:
+        job.error = cause_of(error)
+
+
+def commit(job: Job, db: Database) -> None:
+    if db.one("SELECT 1 FROM pages WHERE id = ?", [job.page_id]):  # its book may have been removed meanwhile
+        job.save(db)
+
+
+def fetch_detail(fetcher: Fetcher, page: Page, boxes: Sequence[Box], analyst: Analyst) -> View:
+    """One image that holds all these boxes, sharp enough to encode: a library counts requests as well as bytes."""
+    region = Box.around(boxes).within(page.frame)
+    height = NOTE_DETAIL * analyst.hands.page_height * region.h / page.height
+    return fetch_view(fetcher, page, max(round(height), 1), region)
+
+
+def cause_of(error: Exception) -> str:
+    return str(error) if isinstance(error, IiifwrError) else f"Unexpected {type(error).__name__}: {error}"

@@ -1,0 +1,79 @@
+"""What a run is asked to do, and the sources that a workspace remembers."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Self
+
+from iiifwr.errors import IiifwrError
+from iiifwr.harvest.addresses import without_login
+from iiifwr.harvest.fetcher import Fetcher
+from iiifwr.harvest.records import Book, Failure
+from iiifwr.harvest.sources import canonical, harvest, named_urls
+from iiifwr.run import planning
+
+if TYPE_CHECKING:
+    from iiifwr.store.database import Database
+    from iiifwr.workspace import Workspace
+
+
+def open_fetcher(workspace: Workspace, *, refresh: bool = False) -> Fetcher:
+    fetcher = Fetcher(workspace.settings, workspace.folder / "cache", refresh=refresh)
+    for url in workspace.db.column("SELECT DISTINCT value FROM sources, json_each(urls)"):
+        fetcher.trust(url)
+    return fetcher
+
+
+@dataclass(frozen=True)
+class Order:
+    sources: tuple[str, ...]
+    whole_workspace: bool
+    """Also finish the books that an earlier run harvested from other sources and did not get to."""
+    retry_failed: bool = False
+    refresh: bool = False
+
+    @classmethod
+    def for_sources(
+        cls, workspace: Workspace, sources: Iterable[str | Path], *, retry_failed: bool = False, refresh: bool = False
+    ) -> Self:
+        db = workspace.db
+        if retry_failed:
+            return cls(tuple(db.column("SELECT source FROM books WHERE error IS NOT NULL")), False, True, refresh)
+        if named := remember(workspace, sources):
+            return cls(named, False, refresh=refresh)
+        if remembered := tuple(db.column("SELECT source FROM sources")):
+            return cls(remembered, True, refresh=refresh)
+        raise IiifwrError("Name a manifest, a collection, a list of them or a folder of images: iiifwr run SOURCE")
+
+    @classmethod
+    def to_resume(cls, db: Database) -> Self:
+        return cls(tuple(db.column("SELECT source FROM sources WHERE NOT harvested")), True)
+
+    @property
+    def recorded(self) -> list[str]:
+        """The sources as they may be stored: a password in a link serves this run only."""
+        return [without_login(source) for source in self.sources]
+
+    def harvest(self, fetcher: Fetcher) -> Iterator[Book | Failure]:
+        # What failed may have been reached through a collection; trying it again must not make its host trusted.
+        return harvest(self.sources, fetcher, named=not self.retry_failed)
+
+    def note_harvested(self, db: Database) -> None:
+        db.connection.executemany("UPDATE sources SET harvested = 1 WHERE source = ?", [(s,) for s in self.recorded])
+
+    def other_books(self, db: Database) -> list[int]:
+        """Beyond the sources' own. A new model always reaches all that an old one made, or search would miss them."""
+        return planning.books_with_work(db, begun_only=not self.whole_workspace)
+
+
+def remember(workspace: Workspace, sources: Iterable[str | Path]) -> tuple[str, ...]:
+    """Store what the user named, in a form that holds from any folder."""
+    named = tuple(dict.fromkeys(canonical(str(source)) for source in sources))
+    rows = [{"source": without_login(s), "urls": json.dumps(named_urls([s])), "harvested": 0} for s in named]
+    with workspace.db.writing():
+        for row in rows:
+            workspace.db.put("sources", row, key="source")
+    return named

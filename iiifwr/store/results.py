@@ -1,0 +1,103 @@
+"""Writing what analysis made of a page, and working out which samples it should have."""
+
+from __future__ import annotations
+
+import hashlib
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from iiifwr.geometry import Box
+from iiifwr.plugin.layout import Line
+from iiifwr.store.database import Database
+from iiifwr.store.packing import deflate, pack_vector
+from iiifwr.store.records import box_of
+from iiifwr.store.standing import restate, touch
+
+if TYPE_CHECKING:
+    from iiifwr.analyse.hands import Sample
+    from iiifwr.analyse.page import Finding
+
+
+@dataclass(frozen=True)
+class SamplePlan:
+    """What a page's samples should be made from. In a printed book that is its marks alone."""
+
+    model_id: int
+    whole_page: bool
+    boxes: tuple[Box, ...]
+    digest: str
+
+
+def save_finding(db: Database, page_id: int, finding: Finding, detector_id: int, digest: str) -> None:
+    db.execute(
+        "UPDATE pages SET detected_by = ?, score = ?, written_share = ? WHERE id = ?",
+        [detector_id, finding.score, finding.written_share, page_id],
+    )
+    db.execute("DELETE FROM candidates WHERE page_id = ?", [page_id])
+    db.connection.executemany(
+        "INSERT INTO candidates (page_id, x, y, w, h, score) VALUES (?, ?, ?, ?, ?, ?)",
+        [(page_id, *map(float, mark.box), mark.score) for mark in finding.candidates],
+    )
+    features = None if finding.features is None else pack_vector(finding.features)
+    heat = finding.heat and finding.heat.png
+    db.put("evidence", {"page_id": page_id, "digest": digest, "features": features, "heat": heat}, key="page_id")
+
+
+def save_layout(db: Database, page_id: int, lines: Sequence[Line] | None, error: str | None) -> None:
+    """With an error, the lines that an earlier run read are kept."""
+    if lines is not None:
+        text = "\n".join(line.text for line in lines)
+        db.put("layouts", {"page_id": page_id, "text": text, "lines": deflate(lines)}, key="page_id")
+    db.execute("UPDATE pages SET layout_due = 0, layout_error = ? WHERE id = ?", [error, page_id])
+
+
+def save_outcome(db: Database, page_id: int, error: str | None) -> None:
+    db.execute("UPDATE pages SET error = ? WHERE id = ?", [error, page_id])
+    restate(db, page_id)
+
+
+def plan_samples(db: Database, page_id: int) -> SamplePlan:
+    page = db.one(
+        """SELECT kind, status, written_share, digest, detected_by FROM pages JOIN shelf ON shelf.id = book_id
+        LEFT JOIN evidence ON page_id = pages.id WHERE pages.id = ?""",
+        [page_id],
+    )
+    model_id = db.state("hands")
+    manuscript = page["kind"] == "manuscript"
+    marks = db.all("SELECT * FROM marks WHERE page_id = ? ORDER BY y, x", [page_id])
+    whole_page = (
+        manuscript and page["status"] != "confirmed_clean" and (page["written_share"] is not None or bool(marks))
+    )
+    boxes = tuple(box_of(mark) for mark in marks if not manuscript or mark["score"] is None)
+    layout = db.column("SELECT lines FROM layouts WHERE page_id = ?", [page_id]) if whole_page else None
+    heat = None if manuscript else page["detected_by"]
+    inputs = (model_id, page["digest"], heat, layout, [box.whole() for box in boxes])
+    return SamplePlan(model_id, whole_page, boxes, hashlib.sha256(repr(inputs).encode()).hexdigest()[:16])
+
+
+def save_samples(db: Database, page_id: int, plan: SamplePlan, samples: Sequence[Sample]) -> None:
+    if plan != plan_samples(db, page_id):
+        return  # a person changed the page meanwhile, and it stays due
+    book_id, key = db.one(
+        "SELECT book_id, key FROM pages JOIN books ON books.id = book_id WHERE pages.id = ?", [page_id]
+    )
+    db.execute("DELETE FROM samples WHERE page_id = ?", [page_id])
+    db.connection.executemany(
+        """INSERT INTO samples (page_id, book_id, model_id, level, x, y, w, h, ink, period, text, vector)
+        VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)""",
+        [
+            (
+                page_id,
+                book_id,
+                plan.model_id,
+                s.level,
+                *map(float, (*s.box, s.ink, s.period)),
+                s.text,
+                pack_vector(s.vector),
+            )
+            for s in samples
+        ],
+    )
+    db.execute("UPDATE pages SET samples_due = 0, sampled_as = ? WHERE id = ?", [plan.digest, page_id])
+    touch(db, key)

@@ -1,0 +1,78 @@
+import ast
+import json
+import subprocess
+import sys
+
+import pytest
+from PIL import Image, ImageDraw
+
+from tests.processes import iiifwr, install_plugin
+from tests.shared_data import ROOT
+
+HOOK = "from iiifwr.plugin import *\n@hookimpl\ndef {}():\n    return {}\n"
+BROKEN = {
+    "fails_at_import": "raise RuntimeError('no luck')",
+    "exits": "raise SystemExit(1)",
+    "fails_in_its_hook": HOOK.format("register_detectors", "1 / 0"),
+    "misspells_a_hook": HOOK.format("register_detector", "[]"),
+    "offers_nonsense": HOOK.format("register_detectors", "[42]"),
+    "takes_a_name": HOOK.format("register_detectors", "[Offer('heatmap', '', print)]"),
+}
+
+
+def test_the_guides_example_installs_and_runs_the_main_job(tmp_path):
+    site, book = tmp_path / "site", tmp_path / "book"
+    install = [
+        "install",
+        "--quiet",
+        "--no-deps",
+        "--no-build-isolation",
+        "--target",
+        site,
+        ROOT / "docs/example-plugin",
+    ]
+    subprocess.run([sys.executable, "-m", "pip", *install], check=True)
+    book.mkdir()
+    page = Image.new("RGB", (400, 600), "white")
+    page.save(book / "clean.png")
+    ImageDraw.Draw(page).rectangle((100, 200, 179, 239), "blue")
+    page.save(book / "marked.png")
+
+    assert "blue-ink" in iiifwr("plugins", path=site).stdout
+    found = json.loads(iiifwr("detect", book / "marked.png", "--detector", "blue-ink", "--json", path=site).stdout)
+    assert [mark["box"] for mark in found["marks"]] == [[100, 200, 80, 40]]
+    iiifwr("run", book, "--detector", "blue-ink", "-w", tmp_path / "w", path=site)
+    [counted] = json.loads(iiifwr("census", "--json", "-w", tmp_path / "w", path=site).stdout)["books"]
+    assert (counted["pages"], counted["predicted"], counted["failed"]) == (2, 1, 0)
+
+
+def test_broken_plugins_are_named_and_the_others_work(tmp_path):
+    for name, source in BROKEN.items():
+        install_plugin(tmp_path, name, source)
+    greeting = "[__import__('click').Command('greet', callback=lambda: print('hello'))]"
+    install_plugin(tmp_path, "sound", HOOK.format("register_commands", greeting))
+
+    listed = json.loads(iiifwr("plugins", "--json", path=tmp_path).stdout)
+    assert {plugin["name"] for plugin in listed if plugin["error"]} == set(BROKEN)
+    assert {"detectors": ["heatmap"]} in [plugin["offers"] for plugin in listed]
+    greeted = iiifwr("greet", path=tmp_path)
+    assert greeted.stdout == "hello\n"
+    assert "fails_at_import is broken and was left out: RuntimeError: no luck" in greeted.stderr
+
+
+def test_an_unknown_name_lists_the_choices(cli, tmp_path):
+    assert "Choose from heatmap" in cli("run", tmp_path, "--detector", "nope", "-w", tmp_path / "w", status=1).output
+
+
+@pytest.mark.parametrize("package", sorted((ROOT / "plugins").iterdir()), ids=lambda path: path.name)
+def test_built_in_plugins_import_only_the_public_api(package):
+    public = ("iiifwr.plugin", "iiifwr.runtime", "iiifwr.ink")
+    trees = [ast.parse(path.read_text()) for path in package.rglob("*.py")]
+    modules = {node.module for tree in trees for node in ast.walk(tree) if isinstance(node, ast.ImportFrom)}
+    assert {name for name in modules if name.startswith("iiifwr.") and not name.startswith(public)} == set()
+
+
+def test_help_imports_nothing_heavy():
+    script = "import sys; from iiifwr.cli import main; main(['--help'], standalone_mode=False); print(*sys.modules)"
+    loaded = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout.split()
+    assert {"numpy", "cv2", "pydantic", "flask", "requests", "torch", "openpyxl"} & set(loaded) == set()
