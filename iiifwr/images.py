@@ -35,6 +35,7 @@ _TURNS = {
     7: Image.Transpose.TRANSVERSE,
     8: Image.Transpose.ROTATE_90,
 }
+_END_MARKS = (b"\xff\xd9", b"IEND\xaeB`\x82")
 _SIDEWAYS = (5, 6, 7, 8)
 _SYSTEM_FOLDERS = ("__MACOSX", "@eaDir", "$RECYCLE.BIN")
 _NUMBERS = re.compile(r"(\d+)")
@@ -68,6 +69,13 @@ def image_size(source: bytes | Path) -> tuple[int, int]:
     """Width and height when upright, from the header alone."""
     with _opened(source) as image:
         return (image.height, image.width) if _orientation(image) in _SIDEWAYS else image.size
+
+
+def checked_size(data: bytes) -> tuple[int, int]:
+    """The size of an image that is known not to be cut short. Only one without its end mark is decoded to tell."""
+    if not data.endswith(_END_MARKS):
+        read_image(data, height=1)
+    return image_size(data)
 
 
 def encode_jpeg(rgb: NDArray[np.uint8], quality: int = 85) -> bytes:

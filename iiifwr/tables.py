@@ -22,7 +22,7 @@ def read_table(path: Path, required: Sequence[str], optional: Sequence[str] = ()
     """
     names = {_heading(name): name for name in (*required, *optional)}
     closest: list[str] = []
-    for rows in readings(path):
+    for rows in _readings(path):
         for _, row in zip(range(_ROWS_ABOVE_HEADER), rows, strict=False):
             found = [names.get(_heading(cell)) for cell in row]
             if any(found) and all(name in found for name in required):
@@ -32,7 +32,15 @@ def read_table(path: Path, required: Sequence[str], optional: Sequence[str] = ()
     raise IiifwrError(f"{path} has no column called {' or '.join(missing)}. Head its columns {', '.join(required)}.")
 
 
-def readings(path: Path) -> Iterator[Iterator[list[str]]]:
+def read_lines(path: Path) -> list[str]:
+    """The lines of a text file, or a workbook's rows with tabs between their cells."""
+    data = _content(path)
+    if data.startswith(_ZIP):
+        return ["\t".join(row) for sheet in _sheets(path, data) for row in sheet]
+    return _text(path, data).splitlines()
+
+
+def _readings(path: Path) -> Iterator[Iterator[list[str]]]:
     """The file's rows in each way that it can be read: by each sheet, or by each separator."""
     data = _content(path)
     if data.startswith(_ZIP):

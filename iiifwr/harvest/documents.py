@@ -1,0 +1,103 @@
+"""IIIF documents of every version: what kind one is, and its canvases or members."""
+
+import json
+import re
+from pathlib import Path
+from typing import Literal
+
+from iiifwr.errors import IiifwrError
+from iiifwr.harvest.fetcher import MAX_DOCUMENT_BYTES
+from iiifwr.harvest.values import Json, id_of, listed, objects, type_of
+from iiifwr.images import TooLarge
+
+Kind = Literal["manifest", "collection", "info"]
+
+_MEMBER_PROPERTIES = ("items", "members", "collections", "manifests")
+_SURROGATE = re.compile(r"\\u[dD][89a-fA-F]")
+
+
+def read_file(path: Path, max_bytes: int = MAX_DOCUMENT_BYTES) -> bytes:
+    try:
+        if not path.is_file():
+            raise IiifwrError(f"{path} does not exist, or is not a file. Check its name.")
+        if path.stat().st_size > max_bytes:
+            raise TooLarge(f"{path} is larger than {max_bytes >> 20} MB, which is past the limit. Use a smaller file.")
+        return path.read_bytes()
+    except (OSError, ValueError) as error:
+        cause = getattr(error, "strerror", error)
+        raise IiifwrError(f"{path} cannot be read: {cause}. Check its name and permissions.") from None
+
+
+def opening_character(data: bytes) -> bytes:
+    """`{` for JSON and `<` for XML, after any byte-order mark and white space."""
+    return data[:1000].lstrip(b"\xef\xbb\xbf\xfe\xff\0 \t\r\n")[:1]
+
+
+def parse_json(data: bytes) -> Json:
+    text = data.decode(json.detect_encoding(data), errors="replace")
+    try:
+        document = json.loads(text, strict=False)
+        if _SURROGATE.search(text):
+            # Half a surrogate pair is legal JSON, but can be neither stored nor printed.
+            document = json.loads(json.dumps(document, ensure_ascii=False).encode(errors="replace"))
+    except RecursionError:
+        raise TooLarge("The JSON is nested hundreds of levels deep, which is past the limit.") from None
+    except ValueError as error:
+        raise IiifwrError(f"This is not valid JSON ({error}). Give a IIIF manifest or collection.") from None
+    if isinstance(document, list) and len(document) == 1:
+        document = document[0]
+    if not isinstance(document, dict):
+        raise IiifwrError("This JSON is not a IIIF document. Give a manifest or collection.")
+    return document
+
+
+def kind_of(document: Json) -> Kind:
+    declared = type_of(document)
+    if declared == "manifest" or "sequences" in document:
+        return "manifest"
+    if declared in ("collection", "collectionpage") or "manifests" in document or "collections" in document:
+        return "collection"
+    if not declared and (inside := {type_of(item) for item in objects(document.get("items"))}):
+        if "canvas" in inside:
+            return "manifest"
+        if inside & {"manifest", "collection"}:
+            return "collection"
+    is_service = declared.startswith("imageservice") or "protocol" in document
+    if is_service or ("width" in document and "height" in document and declared not in ("canvas", "image")):
+        return "info"
+    what = f"of type {declared[:40]!r}" if declared else "of no IIIF type"
+    raise IiifwrError(f"This JSON is {what}, not a manifest or collection. Give the link to the book's manifest.")
+
+
+def version_of(document: Json) -> int:
+    """The version of the Presentation API. Some documents name no context, or the Image API's."""
+    context = str(document.get("@context", ""))
+    if versions := re.findall(r"iiif\.io/api/presentation/(\d)", context):
+        return max(map(int, versions))
+    if "shared-canvas.org" in context:
+        return 1
+    return 2 if "@type" in document or "@id" in document else 3
+
+
+def canvases_of(manifest: Json) -> list[Json]:
+    holder = next(iter(objects(manifest.get("sequences"))), manifest)
+    found = objects(holder.get("canvases") or holder.get("items") or manifest.get("items"))
+    if found and type_of(found[0]) == "sequence":  # As in drafts of version 3.
+        found = objects(found[0].get("items"))
+    return [canvas for canvas in found if type_of(canvas) not in ("manifest", "collection", "range")]
+
+
+def members_of(collection: Json) -> dict[str, Json]:
+    """By id, in file order."""
+    members: dict[str, Json] = {}
+    for name in filter(_MEMBER_PROPERTIES.__contains__, collection):
+        for member in objects(collection[name]):
+            if identifier := id_of(member):
+                members.setdefault(identifier, member)
+    return members
+
+
+def further_page(collection: Json) -> Json | None:
+    """Where a paged collection goes on."""
+    links = listed(collection.get("next")) + listed(collection.get("first"))
+    return next((link for link in objects(links) if id_of(link)), None)

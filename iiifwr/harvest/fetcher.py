@@ -1,0 +1,160 @@
+"""The one way to the network: polite, cached and guarded."""
+
+import threading
+import time
+from base64 import b64encode
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import lru_cache, partial
+from http import HTTPStatus
+from importlib.metadata import version
+from pathlib import Path
+from typing import Generic, Self, TypeVar
+from urllib.parse import quote, unquote, urljoin, urlsplit
+
+from iiifwr.harvest.addresses import Forbidden, host_at, is_loopback, is_url, name_of, without_login
+from iiifwr.harvest.cache import Cache, Entry
+from iiifwr.harvest.host import Clock, Host
+from iiifwr.harvest.manners import settings_for
+from iiifwr.harvest.replies import Rejected
+from iiifwr.harvest.transport import Reply, Transport
+from iiifwr.settings.harvest import HarvestSettings
+
+T = TypeVar("T")
+
+MAX_DOCUMENT_BYTES = 128 << 20
+MAX_IMAGE_BYTES = 512 << 20
+MAX_REDIRECTS = 10
+_MEMORY_CACHE_BYTES = 64 << 20
+_VALIDATORS = {"ETag": "If-None-Match", "Last-Modified": "If-Modified-Since"}
+_JSON_FIRST = "application/ld+json, application/json, */*;q=0.8"
+
+
+@dataclass(frozen=True)
+class Fetched(Generic[T]):
+    value: T
+    entry: Entry
+
+    @property
+    def url(self) -> str:
+        """Where the file was found, after redirects."""
+        return str(self.entry.notes["found_at"])
+
+
+class Fetcher:
+    """Thread-safe and blocking. With `refresh`, each cached file is revalidated once."""
+
+    def __init__(
+        self, settings: HarvestSettings, cache_folder: Path | None, *, refresh: bool = False, clock: Clock | None = None
+    ) -> None:
+        self.settings = settings
+        self.cache = Cache(cache_folder, int(settings.cache_gb * 1e9) if cache_folder else _MEMORY_CACHE_BYTES)
+        self.stale_before = time.time() if refresh else 0.0
+        self.bytes_fetched = 0
+        self.requests_made = 0
+        self._clock = clock or Clock()
+        self._transport = Transport(settings.timeout, settings.download_time)
+        self._trusted = {name_of(host) for host in settings.hosts}
+        self._named_unencrypted: set[str] = set()
+        self._logins: dict[str, str] = {}
+        self._hosts: dict[str, Host] = {}
+        self._lock = threading.Lock()
+        self._closed = threading.Event()
+        contact = "; " + quote(settings.contact, safe=" @:/?&=+#%,<>") if settings.contact else ""
+        self._agent = f"iiifwr/{version('iiifwr')} (IIIF harvester for handwriting research{contact})"
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def trust(self, url: str) -> None:
+        """The user named this URL: its host may have a private address, and a login in it is for that host."""
+        if not (host := host_at(url)):
+            return
+        self._trusted.add(name_of(host))
+        if url.lower().startswith("http:"):
+            self._named_unencrypted.add(host)
+        if login := urlsplit(url).netloc.rpartition("@")[0]:
+            self._logins[host] = "Basic " + b64encode(unquote(login).encode()).decode()
+
+    def host(self, name: str) -> Host:
+        with self._lock:
+            if name not in self._hosts:
+                self._hosts[name] = Host(name, self.settings, self._clock, self._closed)
+            return self._hosts[name]
+
+    def concurrency(self, host: str) -> int:
+        return self.host(host).manners.concurrency
+
+    def close(self) -> None:
+        """Also ends, with an error, every request that is waiting or under way."""
+        self._closed.set()
+        self._transport.close()
+        self.cache.close()
+
+    def get(
+        self, url: str, kind: str, parse: Callable[[bytes], T], *, subject: str = "", tries: int | None = None
+    ) -> Fetched[T]:
+        """A file as `parse` reads it; one that `parse` refuses is never cached.
+
+        `kind` is "manifest", "info.json", "layout" or "image". A cached manifest is always revalidated.
+        """
+        url = without_login(url)
+        subject = subject or url
+        parse = lru_cache(maxsize=1)(parse)
+        entry = next(iter(self.cache.entries(subject, url)), None)
+        body = self.cache.read(entry) if entry else None
+        if entry and body and kind != "manifest" and entry.checked >= self.stale_before:
+            return Fetched(parse(body), entry)
+        known = entry.notes if entry and body else {}
+        conditions = {condition: known[name] for name, condition in _VALIDATORS.items() if name in known}
+        found_at, reply = self._follow(url, kind, conditions, parse, tries)
+        notes = {"found_at": found_at} | {name: reply.headers[name] for name in _VALIDATORS if name in reply.headers}
+        if body and (reply.status == HTTPStatus.NOT_MODIFIED or reply.body == body):
+            entry = Entry(subject, url, known | notes, time.time())
+            self.cache.note(entry)
+            return Fetched(parse(body), entry)
+        entry = Entry(subject, url, notes, time.time())
+        value = parse(reply.body)
+        if body:
+            # The other sizes and crops of a changed picture are out of date too.
+            self.cache.forget(subject, self.stale_before)
+        self.cache.write(entry, reply.body)
+        return Fetched(value, entry)
+
+    def _follow(
+        self, url: str, kind: str, conditions: dict[str, str], check: Callable[[bytes], object], tries: int | None
+    ) -> tuple[str, Reply]:
+        first = url
+        for _ in range(MAX_REDIRECTS + 1):
+            if not is_url(url) or not host_at(url):
+                raise Forbidden(f"{url[:200]} is not an http or https address, so it was not read.")
+            send = partial(self._send, url, kind, conditions)
+            reply = self.host(host_at(url)).ask(url, kind, send, check, tries)
+            if reply.status < HTTPStatus.MULTIPLE_CHOICES or (reply.status == HTTPStatus.NOT_MODIFIED and conditions):
+                return url, reply
+            try:
+                location = reply.headers["Location"].encode("latin-1")
+                url = without_login(urljoin(url, quote(location, safe="%/:?#[]@!$&'()*+,;=~")))
+            except (KeyError, ValueError):
+                raise Rejected(f"{url} redirects to no valid address. Tell the library.") from None
+        raise Rejected(f"{first} redirects more than {MAX_REDIRECTS} times. It may need a login or a browser.")
+
+    def _send(self, url: str, kind: str, conditions: dict[str, str], silence: float) -> Reply:
+        host = host_at(url)
+        accept = "*/*" if kind in ("image", "layout") else _JSON_FIRST
+        headers = {"User-Agent": self._agent, "Accept": accept, "Accept-Encoding": "gzip"} | conditions
+        # A link that drops to http must not expose a login that the user gave for https.
+        if url.lower().startswith("https:") or host in self._named_unencrypted or is_loopback(name_of(host)):
+            headers |= {"Authorization": self._logins[host]} if host in self._logins else {}
+            headers |= {name: v.get_secret_value() for name, v in settings_for(self.settings, host).headers.items()}
+        max_bytes = MAX_IMAGE_BYTES if kind == "image" else MAX_DOCUMENT_BYTES
+        trusted = name_of(host) in self._trusted
+        with self._lock:
+            self.requests_made += 1
+        reply = self._transport.get(url, headers, trusted=trusted, silence=silence, max_bytes=max_bytes)
+        with self._lock:
+            self.bytes_fetched += len(reply.body)
+        return reply

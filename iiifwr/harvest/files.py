@@ -1,0 +1,32 @@
+"""Local files that a source names."""
+
+import os
+from pathlib import Path
+from urllib.parse import unquote
+from urllib.request import url2pathname
+
+UNKNOWN_SIZE = (1000, 1400)
+"""The canvas of an image that cannot be measured."""
+
+
+def file_version(path: str) -> str:
+    """Changes when the file does; "" for one that is missing."""
+    try:
+        status = os.stat(path)  # noqa: PTH116 (a Path for each of 10,000 pages costs more than the call)
+    except (OSError, ValueError):
+        return ""
+    return f"{status.st_size}-{status.st_mtime_ns}"
+
+
+def named_path(name: str, folder: Path) -> Path:
+    """The absolute path for a path or a file: URL, relative to `folder`."""
+    if name.lower().startswith("file:"):
+        name = url2pathname(name[len("file:") :].removeprefix("//localhost").removeprefix("//"))
+    return Path(os.path.normpath(folder / os.path.expanduser(name)))  # noqa: PTH111 (this one never raises)
+
+
+def referenced_file(reference: str, document: str) -> str:
+    """The file that a local document names, whether or not it escapes the name as a URL would."""
+    folder = Path(document).parent
+    path = str(named_path(reference, folder))
+    return str(named_path(unquote(reference), folder)) if "%" in reference and not file_version(path) else path

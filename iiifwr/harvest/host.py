@@ -1,0 +1,148 @@
+"""Asking one host for one file: waiting for a turn, and trying again while the failure may pass."""
+
+import threading
+import time
+from collections import Counter
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from http import HTTPStatus
+
+from iiifwr.errors import IiifwrError
+from iiifwr.harvest import replies
+from iiifwr.harvest.manners import REFUSAL_STATUSES, Pace, manners_for
+from iiifwr.harvest.transport import Broken, Reply, Stalled, Unreachable
+from iiifwr.images import TooLarge
+from iiifwr.settings.harvest import HarvestSettings
+
+SECOND_CHANCE = 2
+"""Tries for a request that is likely to fail, since others like it just have."""
+
+_LOSSES_THAT_SHOW_TROUBLE = 3
+_TRIES_A_STALL_COSTS = 2
+_TRIES_A_BAD_FILE_COSTS = 3
+_SLOWNESS_ALLOWED = 3
+_NEVER_PASSING = (HTTPStatus.NOT_IMPLEMENTED, HTTPStatus.HTTP_VERSION_NOT_SUPPORTED)
+
+
+class Clock:
+    """Real time. Tests give a clock whose waits take none."""
+
+    def now(self) -> float:
+        return time.monotonic()
+
+    def wait(self, seconds: float, stop: threading.Event) -> None:
+        stop.wait(seconds)
+
+
+class Host:
+    """Shared by every thread that asks this host."""
+
+    def __init__(self, name: str, settings: HarvestSettings, clock: Clock, closed: threading.Event) -> None:
+        self.name = name
+        self.manners = manners_for(settings, name)
+        self.strikes: Counter[str] = Counter()
+        """For each form of image request, the pages in a row on which it failed and another form worked."""
+        self._settings = settings
+        self._clock = clock
+        self._closed = closed
+        self._pace = Pace(self.manners)
+        self._lock = threading.Lock()
+        self._places = threading.Semaphore(self.manners.concurrency)
+        self._slowest = 0.0
+        self._losses = 0
+        self._why_away = ""
+
+    def ask(
+        self, url: str, kind: str, send: Callable[[float], Reply], check: Callable[[bytes], object], tries: int | None
+    ) -> Reply:
+        """A sound file, a redirect or "not modified". `send` takes the seconds of silence to allow."""
+        tries = min(tries or self._settings.attempts, self._settings.attempts)
+        spent = failures = stalls = 0
+        while True:
+            try:
+                reply = self._exchange(kind, send, stalls)
+            except Unreachable:
+                continue  # This is the host's failure, not the file's: `_turn` says when to give up.
+            except Stalled as stall:
+                problem, cost, stalls = _gave_up(url, stall), _TRIES_A_STALL_COSTS, stalls + 1
+            except Broken as fault:
+                problem, cost = _gave_up(url, fault), 1
+            else:
+                if not (verdict := _fault_in(url, kind, reply, check)):
+                    self._losses = 0
+                    return reply
+                problem, cost = verdict
+            spent, failures = spent + cost, failures + 1
+            if spent >= (min(tries, SECOND_CHANCE) if self._losses >= _LOSSES_THAT_SHOW_TROUBLE else tries):
+                self._losses += tries > SECOND_CHANCE
+                raise problem
+            self._clock.wait(self.manners.delay(failures), self._closed)
+
+    def seconds_a_request(self) -> float:
+        """At this host's limits, and at the speed that it has shown so far."""
+        return max(self._pace.interval, self._slowest / self.manners.concurrency)
+
+    def _exchange(self, kind: str, send: Callable[[float], Reply], stalls: int) -> Reply:
+        usual_silence = max(self.manners.silence, _SLOWNESS_ALLOWED * self._slowest)
+        with self._turn() as started:
+            try:
+                reply = send(min(usual_silence * 2**stalls, self._settings.timeout))
+            except Unreachable as error:
+                with self._lock:
+                    self._why_away = f"cannot be reached ({error})"
+                    self._pace.unreachable(started, self._clock.now())
+                raise
+            with self._lock:
+                now = self._clock.now()
+                if reply.status in REFUSAL_STATUSES:
+                    self._why_away = f"refuses requests ({replies.status_words(reply.status)})"
+                    self._pace.refused(started, now, kind, reply.status, replies.retry_after(reply.headers))
+                else:
+                    self._slowest = max(self._slowest, now - started)
+                    self._pace.accepted(started, kind)
+            return reply
+
+    @contextmanager
+    def _turn(self) -> Iterator[float]:
+        with self._places:
+            while not self._closed.is_set():
+                with self._lock:
+                    now = self._clock.now()
+                    wait = self._pace.take_turn(now)
+                if not wait:
+                    yield now
+                    return
+                if self._pace.gone:
+                    raise IiifwrError(f"{self.name} {self._why_away}. Check the link and the network, then try again.")
+                if wait > max(self._settings.patience, self._pace.interval):
+                    pause = f"asks for a pause of {wait / 60:,.0f} minutes"
+                    raise IiifwrError(f"{self.name} {self._why_away} and {pause}. Try again then, or raise patience.")
+                self._clock.wait(wait, self._closed)
+        raise IiifwrError("Fetching was stopped.")
+
+
+def _gave_up(url: str, cause: object) -> IiifwrError:
+    return replies.GaveUp(f"{url} failed on every try: {cause}. Try again later.")
+
+
+def _fault_in(url: str, kind: str, reply: Reply, check: Callable[[bytes], object]) -> tuple[IiifwrError, int] | None:
+    """A fault that may pass, with the tries that it uses up. One that will not pass is raised."""
+    status = reply.status
+    may_pass = status in (*REFUSAL_STATUSES, HTTPStatus.REQUEST_TIMEOUT) or status >= HTTPStatus.INTERNAL_SERVER_ERROR
+    if may_pass and status not in _NEVER_PASSING:
+        return _gave_up(url, replies.status_words(status)), 1
+    if status >= HTTPStatus.BAD_REQUEST:
+        raise replies.rejected(url, status, reply.body)
+    if status >= HTTPStatus.MULTIPLE_CHOICES:
+        return None
+    try:
+        check(reply.body)
+    except TooLarge:
+        raise
+    except IiifwrError as error:
+        if replies.is_web_page(reply.body):
+            return replies.web_page(url, reply.body, kind), _TRIES_A_BAD_FILE_COSTS
+        # Without a stated length, a cut connection looks just like a damaged file.
+        cost = _TRIES_A_BAD_FILE_COSTS if "Content-Length" in reply.headers else 1
+        return replies.GaveUp(f"{url}: {error}"), cost
+    return None

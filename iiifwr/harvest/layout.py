@@ -1,0 +1,79 @@
+"""A page's lines: reading its layout file through the plugins, and moving them into canvas or image space."""
+
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+from iiifwr.errors import IiifwrError
+from iiifwr.geometry import Box
+from iiifwr.harvest.addresses import is_url
+from iiifwr.harvest.documents import read_file
+from iiifwr.harvest.fetcher import Fetcher
+from iiifwr.harvest.pictures import subject_of
+from iiifwr.harvest.records import Page
+from iiifwr.plugin.layout import Layout, Line
+from iiifwr.plugin.registry import Plugins
+
+_PIXELS_A_UNIT_AT_300_DPI = {"mm10": 300 / 254, "inch1200": 300 / 1200}
+
+
+class NotLayout(IiifwrError):
+    """A file that no installed layout reader knows."""
+
+
+def read_layout(plugins: Plugins, data: bytes) -> Layout:
+    for reader in plugins.layout_readers.values():
+        if layout := reader.read(data):
+            return layout
+    known = " or ".join(name.upper() for name in plugins.layout_readers)
+    raise NotLayout(f"The layout file is not {known}. Export it as one of those, or install a plugin that reads it.")
+
+
+def page_lines(fetcher: Fetcher, plugins: Plugins, page: Page) -> tuple[Line, ...]:
+    """In canvas coordinates; none without a layout file."""
+    if not page.layout:
+        return ()
+    if is_url(page.layout):
+        subject = f"layout of {subject_of(page, page.pictures[0])}"
+        layout = fetcher.get(page.layout, "layout", partial(read_layout, plugins), subject=subject).value
+    else:
+        data = read_file(Path(page.layout))
+        try:
+            layout = read_layout(plugins, data)
+        except IiifwrError as error:
+            raise IiifwrError(f"{page.layout}: {error}") from None
+    picture = page.pictures[0]
+    fills_canvas = picture.target == page.frame and picture.region == "full" and not picture.rotation
+    if not _stated_frame(layout) and fills_canvas and picture.width and picture.height:
+        # Without a page size, the file's pixels are the image's and not the canvas's.
+        frame = _frame(layout, picture.width, picture.height)
+        layout = replace(layout, width=frame.w, height=frame.h)
+    return fit_lines(layout, page.width, page.height)
+
+
+def fit_lines(layout: Layout, width: float, height: float) -> tuple[Line, ...]:
+    """The lines on a canvas or image of this size. Those without a place on it are dropped."""
+    source, target = _frame(layout, width, height), Box(0, 0, width, height)
+    moved = (line.moved(source, target) for line in layout.lines)
+    clipped = (replace(line, box=line.box.within(target)) for line in moved if line.box)
+    return tuple(line for line in clipped if line.box and line.box.area)
+
+
+def _stated_frame(layout: Layout) -> Box | None:
+    width, height = layout.width or 0, layout.height or 0
+    return Box(0, 0, width, height) if width >= 1 and height >= 1 else None
+
+
+def _frame(layout: Layout, width: float, height: float) -> Box:
+    """The page in the layout's units. Where the file does not say, it is the image, at 300 dpi or what fits."""
+    if stated := _stated_frame(layout):
+        return stated
+    if layout.width and layout.width >= 1:
+        return Box(0, 0, layout.width, layout.width * height / width)
+    if layout.height and layout.height >= 1:
+        return Box(0, 0, layout.height * width / height, layout.height)
+    if layout.unit not in _PIXELS_A_UNIT_AT_300_DPI:
+        return Box(0, 0, width, height)
+    reach = [max(line.box.right / width, line.box.bottom / height) for line in layout.lines if line.box]
+    units_a_pixel = max([1 / _PIXELS_A_UNIT_AT_300_DPI[layout.unit], *reach])
+    return Box(0, 0, width * units_a_pixel, height * units_a_pixel)

@@ -1,0 +1,134 @@
+"""A manifest as a book: its pages, and itself in valid Presentation 3."""
+
+import zlib
+from collections.abc import Callable
+from dataclasses import replace
+from urllib.parse import quote, unquote
+
+from iiifwr.errors import IiifwrError, RunError
+from iiifwr.geometry import Box
+from iiifwr.harvest import upgrade
+from iiifwr.harvest.addresses import is_url
+from iiifwr.harvest.canvases import Painting, layout_link, paintings_of, region_box
+from iiifwr.harvest.documents import canvases_of
+from iiifwr.harvest.files import UNKNOWN_SIZE, file_version, referenced_file
+from iiifwr.harvest.records import Book, Page, Picture
+from iiifwr.harvest.values import Json, all_text, first_text, id_of, language_map, size
+
+Measure = Callable[[Picture], tuple[int, int]]
+
+_UNPLACED = Box(0, 0, 1, 1)
+
+
+def read_book(manifest: Json, source: str, base: str, measure: Measure) -> Book:
+    """`base` is where the manifest was found. `measure` is asked only when it gives no size at all for a canvas."""
+    pages, canvases = [], []
+    ids: dict[str, str] = {}
+    taken: set[str] = set()
+    for number, canvas in enumerate(canvases_of(manifest), 1):
+        paintings = paintings_of(canvas)
+        identifier = _canvas_id(canvas, paintings, number, base, taken)
+        ids.setdefault(id_of(canvas), identifier)
+        page, upgraded = _read_canvas(canvas, paintings, identifier, number, base, measure)
+        canvases.append(upgraded)
+        if page.pictures:
+            pages.append(page)
+    ids.pop("", None)
+    label = first_text(manifest.get("label")) or _label_from(source)
+    upgraded = upgrade.upgraded_manifest(manifest, label, canvases, ids, base)
+    metadata: dict[str, str] = {}
+    for entry in upgraded.get("metadata", ()):
+        name, value = all_text(entry["label"]), all_text(entry["value"])
+        metadata[name] = f"{metadata[name]}; {value}" if name in metadata else value
+    attribution = all_text(upgraded.get("requiredStatement", {}).get("value", {}))
+    rights = next(iter(upgrade.rights_of(manifest)), "")
+    return Book(source, label, tuple(pages), upgraded, metadata, attribution, rights)
+
+
+def _canvas_id(canvas: Json, paintings: list[Painting], number: int, base: str, taken: set[str]) -> str:
+    """As written where that is a URL of its own. A made-up id follows the image, so reordering does not move it."""
+    written = id_of(canvas)
+    identifier = written if written.startswith(("http://", "https://")) else upgrade.web_address(written, base)
+    if not identifier or identifier in taken:
+        image = id_of(paintings[0].choices[0]) if paintings else str(number)
+        identifier = identifier or f"{upgrade.UNPUBLISHED}/canvas/{quote(written, safe='')}"
+        if identifier in taken or not written:
+            identifier += f"-{zlib.crc32(image.encode()):08x}"
+    if identifier in taken:
+        identifier += f"-{number}"
+    taken.add(identifier)
+    return identifier
+
+
+def _read_canvas(
+    canvas: Json, paintings: list[Painting], identifier: str, number: int, base: str, measure: Measure
+) -> tuple[Page, Json]:
+    pictures = [_picture(painting, base) for painting in paintings]
+    frame = _frame(canvas, pictures, measure)
+    pictures = [
+        replace(picture, target=region_box(painting.target, frame.w, frame.h))
+        for painting, picture in zip(paintings, pictures, strict=True)
+    ]
+    annotations = [
+        upgrade.image_annotation(painting, picture, identifier, frame, base)
+        for painting, picture in zip(paintings, pictures, strict=True)
+    ]
+    label = language_map(canvas.get("label")) or {"none": [str(number)]}
+    annotations = annotations or upgrade.media_annotations(canvas, identifier, base)
+    upgraded = upgrade.painted_canvas(identifier, label, frame, annotations) | upgrade.descriptive(
+        canvas, "Canvas", base
+    )
+    if duration := size(canvas.get("duration")):
+        upgraded["duration"] = duration
+    layout, layout_version = _layout(layout_link(canvas), base)
+    text = first_text(label) or str(number)
+    return Page(identifier, text, frame.w, frame.h, tuple(pictures), layout, layout_version), upgraded
+
+
+def _picture(painting: Painting, base: str) -> Picture:
+    image = painting.choices[0]
+    service = upgrade.placed_service(image, base)
+    location, local, version = upgrade.plain_image(image, service, base), False, ""
+    if not location and is_url(base):
+        location = id_of(image)  # Such as file:///..., which makes the page fail with that as its cause.
+    elif not location:
+        location, local = referenced_file(id_of(image), base), True
+        version = file_version(location)
+    width, height = size(image.get("width")), size(image.get("height"))
+    if not (width and height):
+        width = height = None
+    return Picture(location, _UNPLACED, local, service, width, height, version, painting.region, painting.rotation)
+
+
+def _frame(canvas: Json, pictures: list[Picture], measure: Measure) -> Box:
+    width, height = size(canvas.get("width")), size(canvas.get("height"))
+    if width and height:
+        return Box(0, 0, width, height)
+    natural = UNKNOWN_SIZE
+    if pictures:
+        first = pictures[0]
+        try:
+            natural = (first.width, first.height) if first.width and first.height else measure(first)
+        except RunError:
+            raise
+        except IiifwrError:
+            pass  # The page fails with this same cause when it is viewed.
+        shown = region_box(first.region, *natural).whole()[2:]
+        natural = (shown[1], shown[0]) if first.rotation % 180 else shown
+    scale = width / natural[0] if width else height / natural[1] if height else 1
+    return Box(0, 0, max(round(natural[0] * scale), 1), max(round(natural[1] * scale), 1))
+
+
+def _layout(link: str | None, base: str) -> tuple[str | None, str]:
+    if not link:
+        return None, ""
+    if (address := upgrade.web_address(link, base)) or is_url(base):
+        return address or None, ""
+    path = referenced_file(link, base)
+    return path, file_version(path)
+
+
+def _label_from(source: str) -> str:
+    parts = unquote(source).replace("\\", "/").rstrip("/").split("/")
+    name = parts[-1].removesuffix(".json")
+    return parts[-2] if name.lower() == "manifest" and len(parts) > 1 else name

@@ -1,0 +1,138 @@
+"""The ways to ask an image service for a part of an image at some sharpness, cheapest first. No I/O.
+
+Parts are in fractions of the image, and sharpness is the height in pixels that the whole image would have.
+"""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from iiifwr.geometry import Box
+from iiifwr.harvest.service import Service, Tiling
+
+WHOLE = Box(0, 0, 1, 1)
+SHARP_ENOUGH = 0.9
+"""A copy at this share of the wanted sharpness is taken when it is cached or ready-made."""
+TOLERABLE = 0.7
+"""Below this share, what one request brings is so blurred that tiles are worth their requests."""
+MAX_TILES = 400
+
+_PIXELS_THAT_A_REQUEST_IS_WORTH = 100_000
+
+
+@dataclass(frozen=True)
+class Request:
+    url: str
+    covers: Box = WHOLE
+
+
+@dataclass(frozen=True)
+class Plan:
+    form: str
+    """Names the kind of request, so that a host's dislike of it can be remembered."""
+    requests: tuple[Request, ...]
+    sharpness: float
+    """What it should bring; infinite when that is all the image has."""
+    pixels: float = 0
+
+    @property
+    def covers(self) -> Box:
+        return Box.around(request.covers for request in self.requests)
+
+    @property
+    def cost(self) -> float:
+        return self.pixels + _PIXELS_THAT_A_REQUEST_IS_WORTH * len(self.requests)
+
+
+def guessed_plan(service: Service, part: Box, sharpness: float, stated_height: float, certain: bool) -> Plan | None:
+    """One request made from the manifest's word alone. `certain` says that the image is no larger than stated."""
+    enlarges = sharpness >= stated_height
+    if service.level == 0 or (part != WHOLE and service.level != 2) or (enlarges and not certain):
+        return None
+    region = "full" if part == WHOLE else "pct:" + ",".join(f"{100 * n:.4f}".rstrip("0").rstrip(".") for n in part)
+    size = service.full_size if enlarges else f",{max(round(part.h * sharpness), 1)}"
+    form = f"guessed {'whole' if part == WHOLE else 'part'} {'full' if enlarges else 'sized'}"
+    return Plan(form, (Request(service.url(region, size), part),), math.inf if enlarges else sharpness)
+
+
+def informed_plans(service: Service, part: Box, sharpness: float) -> tuple[list[Plan], list[Plan]]:
+    """For a service whose size is known: the plans that are sharp enough, and the rest, sharpest first."""
+    if not service.width or not service.height:
+        return [], []
+    image = Box(0, 0, service.width, service.height)
+    wanted = Box(*part.moved(WHOLE, image).whole()).within(image)
+    scale = min(sharpness / image.h, 1)
+    exact = [] if service.level == 0 or not wanted.area else list(_exact(service, image, wanted, scale))
+    ready_made = sorted(_ready_made(service, image, wanted), key=lambda plan: plan.cost)
+    sharp = [plan for plan in exact if plan.sharpness >= TOLERABLE * sharpness]
+    sharp += [plan for plan in ready_made if plan.sharpness >= SHARP_ENOUGH * sharpness]
+    blurred = [plan for plan in exact + ready_made if plan not in sharp]
+    return _first_of_each_form(sharp), _first_of_each_form(sorted(blurred, key=lambda plan: -plan.sharpness))
+
+
+def _first_of_each_form(plans: list[Plan]) -> list[Plan]:
+    firsts: dict[str, Plan] = {}
+    for plan in plans:
+        firsts.setdefault(plan.form, plan)
+    return list(firsts.values())
+
+
+def _exact(service: Service, image: Box, wanted: Box, scale: float) -> Iterator[Plan]:
+    allowed = scale * service.allowed_scale(wanted.w * scale, wanted.h * scale)
+    # Rounded down, so that the side which the server works out stays inside its maximum too.
+    whole_number = round if allowed == scale else math.floor
+    width, height = (max(whole_number(side * allowed), 1) for side in (wanted.w, wanted.h))
+    sizes = {"by height": f",{height}", "by width": f"{width},"}
+    if allowed == 1:
+        sizes = {"unscaled": service.full_size} | sizes
+    for form, size in sizes.items():
+        form = form if wanted == image else f"part {form}"
+        yield Plan(form, (_request(service, image, wanted, size),), _sharpness(image, allowed))
+    if allowed < TOLERABLE * scale and not service.tilings:
+        side = min(service.max_width, service.max_height, math.sqrt(service.max_area))
+        yield from _tiled(service, image, wanted, Tiling(int(side), int(side), math.floor(1 / scale)))
+
+
+def _ready_made(service: Service, image: Box, wanted: Box) -> Iterator[Plan]:
+    for width, height in service.sizes:
+        for form, size in _spellings(service, width, height):
+            request = Request(service.url("full", size))
+            yield Plan(f"listed {form}", (request,), _sharpness(image, height / image.h), width * height)
+    for tiling in service.tilings:
+        yield from _tiled(service, image, wanted, tiling)
+    allowed = service.allowed_scale(image.w, image.h)
+    request = Request(service.url("full", service.full_size))
+    yield Plan("full", (request,), _sharpness(image, allowed), image.area * allowed**2)
+
+
+def _tiled(service: Service, image: Box, wanted: Box, tiling: Tiling) -> Iterator[Plan]:
+    across, down = tiling.width * tiling.factor, tiling.height * tiling.factor
+    lefts = range(int(wanted.x) // across * across, int(wanted.right), across)
+    tops = range(int(wanted.y) // down * down, int(wanted.bottom), down)
+    if not 0 < len(lefts) * len(tops) <= MAX_TILES:
+        return
+    requests: dict[str, list[Request]] = {}
+    pixels = 0
+    for tile in (Box(x, y, across, down).within(image) for y in tops for x in lefts):
+        width, height = math.ceil(tile.w / tiling.factor), math.ceil(tile.h / tiling.factor)
+        pixels += width * height
+        for form, size in _spellings(service, width, height):
+            requests.setdefault(form, []).append(_request(service, image, tile, size))
+    for form, tiles in requests.items():
+        yield Plan(f"tiles {form}", tuple(tiles), _sharpness(image, 1 / tiling.factor), pixels)
+
+
+def _spellings(service: Service, width: int, height: int) -> list[tuple[str, str]]:
+    """Static files exist under one spelling of their size: the version's canonical one, usually."""
+    spellings = [("w,", f"{width},"), ("w,h", f"{width},{height}")]
+    return spellings[::-1] if service.version >= 3 else spellings
+
+
+def _request(service: Service, image: Box, region: Box, size: str) -> Request:
+    if region == image:
+        return Request(service.url("full", size))
+    return Request(service.url(region.xywh, size), region.moved(image, WHOLE))
+
+
+def _sharpness(image: Box, scale: float) -> float:
+    return math.inf if scale >= 1 else image.h * scale

@@ -1,0 +1,233 @@
+"""From what a user names to books: following lists and collections, with hosts in parallel."""
+
+from collections import deque
+from collections.abc import Iterable, Iterator
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+
+from iiifwr.errors import IiifwrError, RunError
+from iiifwr.harvest import replies
+from iiifwr.harvest.addresses import host_at, is_url, without_login
+from iiifwr.harvest.canvases import layout_link, paintings_of
+from iiifwr.harvest.documents import (
+    canvases_of,
+    further_page,
+    kind_of,
+    members_of,
+    opening_character,
+    parse_json,
+    read_file,
+)
+from iiifwr.harvest.fetcher import Fetcher
+from iiifwr.harvest.files import file_version, named_path, referenced_file
+from iiifwr.harvest.folders import printable, read_folder, read_single_image
+from iiifwr.harvest.lists import manifest_url, read_list
+from iiifwr.harvest.manifests import read_book
+from iiifwr.harvest.pictures import measure
+from iiifwr.harvest.records import Book, Failure
+from iiifwr.harvest.service import image_service
+from iiifwr.harvest.upgrade import web_address
+from iiifwr.harvest.values import Json, first_text, id_of, type_of
+from iiifwr.images import SUFFIXES
+
+MAX_COLLECTION_DEPTH = 32
+_THREADS = 32
+_DOCUMENTS_AT_ONCE_FROM_A_HOST = 4
+
+
+@dataclass(frozen=True)
+class _Lead:
+    """A URL or absolute path that is still to be read."""
+
+    source: str
+    label: str = ""
+    collections: tuple[str, ...] = ()
+    named: bool = False
+    """By the user, or in a file of theirs."""
+    continues: bool = False
+    """A further page of the last of `collections`."""
+
+
+_Found = Book | Failure | _Lead
+
+
+def harvest(sources: Iterable[str], fetcher: Fetcher, *, named: bool = True) -> Iterator[Book | Failure]:
+    """Each book once, as soon as it is read. With `named=False` the sources' hosts do not become trusted."""
+    leads = [_Lead(canonical(source), named=named) for source in sources]
+    walk = _Walk(fetcher)
+    try:
+        yield from walk.books(leads)
+    finally:
+        walk.pool.shutdown(wait=False, cancel_futures=True)
+
+
+def canonical(source: str) -> str:
+    """The URL or absolute path that a source stands for."""
+    source = source.strip()
+    return manifest_url(source) if is_url(source) else str(named_path(source, Path.cwd()))
+
+
+def named_urls(sources: Iterable[str]) -> list[str]:
+    """One URL for each host that the user named, also in their lists and local manifests. Logins are left out."""
+    origins: dict[str, None] = {}
+    waiting = [canonical(source) for source in sources]
+    seen = set(waiting)
+    while waiting:
+        source = waiting.pop()
+        if is_url(source):
+            origins[f"{source.partition(':')[0].lower()}://{host_at(source)}/"] = None
+            continue
+        with suppress(IiifwrError):
+            further = set(_named_in(Path(source))) - seen
+            seen |= further
+            waiting += further
+    return sorted(origins)
+
+
+def _named_in(path: Path) -> list[str]:
+    if not path.is_file() or path.name.lower().endswith(SUFFIXES):
+        return []
+    if (document := _local_document(path)) is None:
+        return [canonical(line) for line in read_list(path) if isinstance(line, str)]
+    if kind_of(document) == "manifest":
+        return _urls_in(document)
+    return [lead.source for lead in _members(document, _Lead(str(path)), str(path)) if isinstance(lead, _Lead)]
+
+
+def _urls_in(manifest: Json) -> list[str]:
+    """Those that a run would fetch."""
+    canvases = canvases_of(manifest)
+    images = [painting.choices[0] for canvas in canvases for painting in paintings_of(canvas)]
+    found = [*map(id_of, images), *(id_of(image_service(image) or {}) for image in images), *map(layout_link, canvases)]
+    return [url for url in found if url and is_url(url)]
+
+
+class _Walk:
+    """Reads only a little ahead of its caller, so a collection of any size takes little memory."""
+
+    def __init__(self, fetcher: Fetcher) -> None:
+        self.pool = ThreadPoolExecutor(_THREADS, thread_name_prefix="iiifwr-harvest")
+        self._fetcher = fetcher
+        self._seen: set[str] = set()
+        self._given: set[str] = set()
+        self._waiting: dict[str, deque[_Lead]] = {}
+        self._reading: dict[str, deque[Future[list[_Found]]]] = {}
+
+    def books(self, leads: list[_Lead]) -> Iterator[Book | Failure]:
+        yield from self._take(leads)
+        while self._waiting or self._reading:
+            self._start()
+            # A host's books are given in the order that they were listed in.
+            firsts = {futures[0]: host for host, futures in self._reading.items()}
+            done, _ = wait(firsts, timeout=0 if "" in self._waiting else None, return_when=FIRST_COMPLETED)
+            for future in done:
+                self._reading[firsts[future]].popleft()
+                if not self._reading[firsts[future]]:
+                    del self._reading[firsts[future]]
+                yield from self._take(future.result())
+            if "" in self._waiting:
+                yield from self._take(_read(self._next(""), self._fetcher))
+
+    def _take(self, found: Iterable[_Found]) -> Iterator[Book | Failure]:
+        for each in found:
+            if isinstance(each, _Lead):
+                self._add(each)
+            elif each.source not in self._given:
+                self._given.add(each.source)
+                yield each
+
+    def _add(self, lead: _Lead) -> None:
+        if lead.named and is_url(lead.source):
+            self._fetcher.trust(lead.source)
+        source = without_login(lead.source)
+        if source not in self._seen:
+            self._seen.add(source)
+            host = (host_at(source) or source) if is_url(source) else ""
+            self._waiting.setdefault(host, deque()).append(replace(lead, source=source))
+
+    def _next(self, host: str) -> _Lead:
+        lead = self._waiting[host].popleft()
+        if not self._waiting[host]:
+            del self._waiting[host]
+        return lead
+
+    def _start(self) -> None:
+        for host in list(filter(None, self._waiting)):
+            futures = self._reading.setdefault(host, deque())
+            while host in self._waiting and len(futures) < _DOCUMENTS_AT_ONCE_FROM_A_HOST:
+                futures.append(self.pool.submit(list, _read(self._next(host), self._fetcher)))
+
+
+def _read(lead: _Lead, fetcher: Fetcher) -> Iterator[_Found]:
+    try:
+        if is_url(lead.source):
+            fetched = fetcher.get(lead.source, "manifest", parse_json)
+            yield from _read_document(fetched.value, lead, fetched.url, fetcher)
+        else:
+            yield from _read_path(Path(lead.source), lead, fetcher)
+    except RunError:
+        raise
+    except IiifwrError as error:
+        yield Failure(printable(lead.source), printable(lead.label or lead.source), printable(str(error)))
+
+
+def _read_path(path: Path, lead: _Lead, fetcher: Fetcher) -> Iterator[_Found]:
+    if not file_version(lead.source):
+        raise IiifwrError(f"{path} does not exist. Give a file, a folder, or a link that starts with https://.")
+    if path.is_dir():
+        yield from read_folder(path, fetcher.cache)
+    elif path.name.lower().endswith(SUFFIXES):
+        yield read_single_image(path, fetcher.cache)
+    elif (document := _local_document(path)) is None:
+        for line in read_list(path):
+            yield _Lead(canonical(line), named=lead.named) if isinstance(line, str) else line
+    else:
+        if lead.named and kind_of(document) == "manifest":
+            for url in {host_at(url): url for url in _urls_in(document)}.values():
+                fetcher.trust(url)
+        yield from _read_document(document, lead, lead.source, fetcher)
+
+
+def _local_document(path: Path) -> Json | None:
+    """None for a file that is not meant as JSON, and so may be a list."""
+    data = read_file(path)
+    if replies.is_web_page(data):
+        raise replies.web_page(str(path), data, "manifest")
+    return parse_json(data) if opening_character(data) == b"{" or path.suffix.lower() == ".json" else None
+
+
+def _read_document(document: Json, lead: _Lead, base: str, fetcher: Fetcher) -> Iterator[_Found]:
+    kind = kind_of(document)
+    if kind == "info":
+        raise IiifwrError(f"{lead.source} describes one image (info.json), not a book. Give the book's manifest.")
+    if kind == "collection":
+        yield from _members(document, lead, base)
+    else:
+        yield replace(read_book(document, lead.source, base, partial(measure, fetcher)), collections=lead.collections)
+
+
+def _members(collection: Json, lead: _Lead, base: str) -> Iterator[_Lead | Failure]:
+    label = first_text(collection.get("label")) or lead.label or lead.source
+    collections = lead.collections if lead.continues else (*lead.collections, label)
+    if len(collections) > MAX_COLLECTION_DEPTH:
+        raise IiifwrError(f"Collections are nested more than {MAX_COLLECTION_DEPTH} deep here. Give an inner one.")
+    members = [(member, False) for member in members_of(collection).values()]
+    # An empty page ends the collection: some servers give every page a `next`.
+    if (further := further_page(collection)) and (members or not lead.continues):
+        members.append((further, True))
+    for member, continues in members:
+        reference = id_of(member)
+        member_label = label if continues else first_text(member.get("label"))
+        if type_of(member) == "collection" and members_of(member) and reference.startswith(("#", f"{base}#")):
+            yield from _members(member, _Lead(lead.source, member_label, collections, lead.named), base)
+        elif address := web_address(reference, base):
+            named = lead.named and not is_url(base)
+            yield _Lead(address.partition("#")[0], member_label, collections, named, continues)
+        elif is_url(base):
+            cause = f"The member {reference[:200]} of {base} is not an http or https address, so it was not read."
+            yield Failure(f"{base}#{reference}", member_label or reference, cause)
+        else:
+            yield _Lead(referenced_file(reference, base), member_label, collections, lead.named, continues)

@@ -1,0 +1,230 @@
+"""One HTTP exchange, with limits on where it may connect, how long it may take and how much it may bring."""
+
+import socket
+import threading
+import time
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from typing import Any
+
+import requests
+import urllib3
+from requests.adapters import HTTPAdapter
+from urllib3.connection import HTTPConnection, HTTPSConnection
+
+from iiifwr.errors import IiifwrError
+from iiifwr.harvest.addresses import Forbidden, host_at, is_loopback, is_public, name_of
+from iiifwr.images import TooLarge
+
+_CHUNK = 1 << 18
+_ERROR_PAGE_BYTES = 1 << 16
+_CONNECT_SECONDS = 15
+_WATCH_SECONDS = 0.5
+_SLOWEST_BYTES_A_SECOND = 1000
+_CONNECTIONS = 256
+
+_this_thread = threading.local()
+
+
+class Unreachable(IiifwrError):
+    """No connection could be made."""
+
+
+class Stalled(IiifwrError):
+    """The host went silent, or sends too slowly ever to finish."""
+
+
+class Broken(IiifwrError):
+    """The connection ended before the reply did."""
+
+
+@dataclass(frozen=True)
+class Reply:
+    status: int
+    headers: Mapping[str, str]
+    body: bytes
+
+
+@dataclass(eq=False)
+class _Call:
+    """A request under way. Its connection reports here, so that another thread can end it."""
+
+    name: str
+    trusted: bool
+    started: float
+    proxied: bool
+    sock: socket.socket | None = None
+    connecting: bool = False
+    received: int = 0
+    ended_by: IiifwrError | None = None
+
+    def end(self, reason: IiifwrError) -> None:
+        self.ended_by = reason
+        if self.sock:
+            with suppress(OSError):
+                socket.socket.shutdown(self.sock, socket.SHUT_RDWR)
+
+    def check(self, addresses: list[Any]) -> None:
+        if not self.trusted and not all(is_public(address[0]) for *_, address in addresses):
+            raise Forbidden(
+                f"{self.name} is a private address that you did not name, so it was not contacted. "
+                f'If you trust it, add the line [hosts."{self.name}"] to iiifwr.toml.'
+            )
+
+
+class _Connection(HTTPConnection):
+    def _new_conn(self) -> socket.socket:
+        """Connects to the very addresses that were checked, which a second DNS answer cannot change."""
+        call: _Call = _this_thread.call
+        call.connecting = True
+        addresses = socket.getaddrinfo(self.host, self.port, type=socket.SOCK_STREAM)
+        if not call.proxied:
+            call.check(addresses)
+        failure = OSError("the name has no address")
+        for family, kind, protocol, _, address in addresses:
+            if call.ended_by:
+                break
+            try:
+                call.sock = sock = socket.socket(family, kind, protocol)
+                sock.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+                sock.settimeout(self.timeout)  # type: ignore[arg-type]
+                sock.connect(address)
+            except OSError as error:
+                failure = error
+                if call.sock:
+                    call.sock.close()
+            else:
+                call.connecting = False
+                return sock
+        raise failure
+
+    def getresponse(self) -> urllib3.HTTPResponse:  # type: ignore[override]
+        _this_thread.call.sock = self.sock
+        return super().getresponse()
+
+
+class _SecureConnection(_Connection, HTTPSConnection):
+    pass
+
+
+class _Pool(urllib3.HTTPConnectionPool):
+    ConnectionCls = _Connection
+
+
+class _SecurePool(urllib3.HTTPSConnectionPool):
+    ConnectionCls = _SecureConnection
+
+
+class _Adapter(HTTPAdapter):
+    def __init__(self) -> None:
+        super().__init__(pool_connections=_CONNECTIONS, pool_maxsize=_CONNECTIONS)
+        self.poolmanager.pool_classes_by_scheme = {"http": _Pool, "https": _SecurePool}
+
+    def proxy_manager_for(self, proxy: str, **options: Any) -> Any:
+        manager = super().proxy_manager_for(proxy, **options)
+        if isinstance(manager, urllib3.ProxyManager):
+            manager.pool_classes_by_scheme = self.poolmanager.pool_classes_by_scheme
+        return manager
+
+
+class Transport:
+    """Thread-safe. It follows no redirect and keeps no cookie; proxies and certificates come from the environment."""
+
+    def __init__(self, timeout: float, download_time: float) -> None:
+        self._timeout = timeout
+        self._download_time = download_time
+        self._adapter = _Adapter()
+        self._environments: dict[str, Mapping[str, Any]] = {}
+        self._calls: set[_Call] = set()
+        self._closed = threading.Event()
+        threading.Thread(target=self._watch, name="iiifwr-downloads", daemon=True).start()
+
+    def get(self, url: str, headers: Mapping[str, str], *, trusted: bool, silence: float, max_bytes: int) -> Reply:
+        host = host_at(url)
+        environment = self._environment(url, host)
+        call = _Call(name_of(host), trusted, time.monotonic(), bool(environment["proxies"]))
+        with self._watched(call):
+            request = requests.PreparedRequest()
+            request.prepare(method="GET", url=url, headers=headers)
+            if name_of(host_at(request.url or "")) != call.name:
+                raise ValueError("its host is ambiguous")
+            if call.proxied and not trusted:
+                with suppress(socket.gaierror):  # Behind some proxies only the proxy can look names up.
+                    call.check(socket.getaddrinfo(call.name, None))
+            timeout = (min(silence, _CONNECT_SECONDS), silence)
+            with self._adapter.send(request, timeout=timeout, **environment) as response:
+                return Reply(response.status_code, response.headers, _body(call, response, max_bytes))
+
+    def close(self) -> None:
+        self._closed.set()
+        for call in self._calls.copy():
+            call.end(IiifwrError("Fetching was stopped."))
+        self._adapter.close()
+
+    def _environment(self, url: str, host: str) -> Mapping[str, Any]:
+        origin = f"{url.partition(':')[0].lower()}://{host}/"
+        if origin not in self._environments:
+            with requests.Session() as session:
+                found = dict(session.merge_environment_settings(origin, {}, True, True, None))
+            if is_loopback(name_of(host)) or not requests.utils.select_proxy(origin, found["proxies"]):
+                found["proxies"] = {}
+            self._environments[origin] = found
+        return self._environments[origin]
+
+    @contextmanager
+    def _watched(self, call: _Call) -> Iterator[None]:
+        _this_thread.call = call
+        self._calls.add(call)
+        try:
+            if self._closed.is_set():
+                raise IiifwrError("Fetching was stopped.")
+            yield
+        except (OSError, ValueError, urllib3.exceptions.HTTPError) as error:
+            raise call.ended_by or _explained(call, error) from None
+        finally:
+            self._calls.discard(call)
+        if call.ended_by:
+            raise call.ended_by
+
+    def _watch(self) -> None:
+        """A socket's time-out starts again with every byte, so a trickle has to be ended from outside."""
+        while not self._closed.wait(_WATCH_SECONDS):
+            for call in self._calls.copy():
+                seconds = time.monotonic() - call.started
+                if seconds > self._download_time:
+                    remedy = "Raise the download_time setting if the file is sound."
+                    call.end(TooLarge(f"{call.name} took over {self._download_time:g} s to send one file. {remedy}"))
+                elif call.received < (seconds - self._timeout) * _SLOWEST_BYTES_A_SECOND:
+                    call.end(Stalled("it sent next to nothing"))
+
+
+def _body(call: _Call, response: requests.Response, max_bytes: int) -> bytes:
+    wanted = response.status_code == requests.codes.ok
+    too_large = TooLarge(f"{call.name} sent a file of more than {max_bytes >> 20} MB, which is past the limit.")
+    if wanted and (response.raw.length_remaining or 0) > max_bytes:
+        raise too_large
+    chunks = []
+    while chunk := response.raw.read1(_CHUNK, decode_content=True):
+        chunks.append(chunk)
+        call.received += len(chunk)
+        if wanted and call.received > max_bytes:
+            raise too_large
+        if not wanted and call.received > _ERROR_PAGE_BYTES:
+            break
+    return b"".join(chunks)
+
+
+def _explained(call: _Call, error: BaseException) -> IiifwrError:
+    first = error
+    while earlier := first.__cause__ or first.__context__:
+        first = earlier
+    cause = getattr(first, "strerror", None) or str(first)
+    if isinstance(error, ValueError):
+        return IiifwrError(f"The address on {call.name or 'no host'} is malformed: {cause}. Check the link.")
+    if isinstance(first, ValueError) and isinstance(error, requests.exceptions.SSLError):
+        remedy = "If you trust its issuer, name that certificate's file in REQUESTS_CA_BUNDLE."
+        return IiifwrError(f"The certificate of {call.name} was not accepted: {cause}. {remedy}")
+    if call.connecting:
+        return Unreachable(cause)
+    return Stalled("it went silent") if isinstance(first, TimeoutError) else Broken(f"the connection broke ({cause})")

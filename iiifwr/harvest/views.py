@@ -1,0 +1,155 @@
+"""A page, or a region of its canvas, as pixels. Fetching and decoding are apart, so that each can run anywhere."""
+
+from __future__ import annotations
+
+import hashlib
+import math
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import TYPE_CHECKING
+
+from iiifwr.errors import IiifwrError
+from iiifwr.geometry import Box
+from iiifwr.harvest.addresses import host_at
+from iiifwr.harvest.canvases import region_box
+from iiifwr.harvest.fetcher import Fetcher
+from iiifwr.harvest.pictures import PictureSource
+from iiifwr.harvest.plans import WHOLE
+from iiifwr.harvest.records import Page, Picture
+from iiifwr.harvest.values import id_of
+from iiifwr.images import read_image
+
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
+
+MAX_VIEW_PIXELS = 64_000_000
+_WHITE = 255
+_MOST_OF_IT = 0.95
+
+
+@dataclass(frozen=True)
+class Piece:
+    """An image file, and where it lies on the canvas."""
+
+    data: bytes
+    size: tuple[int, int]
+    """Its pixels across and down the canvas, so after `rotation`."""
+    covers: Box
+    shows: Box
+    """The part of `covers` that is painted and in view."""
+    rotation: int = 0
+
+
+@dataclass(frozen=True)
+class View:
+    """Small and picklable: the files as they arrived, and their geometry."""
+
+    region: Box
+    """The canvas area that the pixels cover."""
+    height: int
+    pieces: tuple[Piece, ...]
+
+    @property
+    def digest(self) -> str:
+        """Changes when the image's bytes do."""
+        digest = hashlib.sha256()
+        for piece in self.pieces:
+            digest.update(piece.data)
+        return digest.hexdigest()[:32]
+
+    @property
+    def size(self) -> tuple[int, int]:
+        """Of `pixels()`: `height` high, or less where the image has less."""
+        across = max((piece.size[0] / piece.covers.w for piece in self.pieces), default=1)
+        down = max((piece.size[1] / piece.covers.h for piece in self.pieces), default=1)
+        width, height = self.region.w * across, self.region.h * down
+        scale = min(1, self.height / height, math.sqrt(MAX_VIEW_PIXELS / (width * height)))
+        return max(round(width * scale), 1), max(round(height * scale), 1)
+
+    def pixels(self) -> NDArray[np.uint8]:
+        """RGB; white where nothing is painted."""
+        import numpy as np
+
+        width, height = self.size
+        frame = Box(0, 0, width, height)
+        places = [_edges(piece.shows.moved(self.region, frame), frame) for piece in self.pieces]
+        if places == [(0, 0, width, height)]:
+            return _cut(self.pieces[0], width, height)
+        canvas = np.full((height, width, 3), _WHITE, np.uint8)
+        for piece, (left, top, right, bottom) in zip(self.pieces, places, strict=True):
+            canvas[top:bottom, left:right] = _cut(piece, right - left, bottom - top)
+        return canvas
+
+
+def fetch_view(fetcher: Fetcher, page: Page, height: int, region: Box | None = None) -> View:
+    """The page or a region of its canvas, `height` pixels high but never enlarged, for the fewest bytes."""
+    region = region.within(page.frame) if region else page.frame
+    if not (region.w > 0 and region.h > 0):
+        raise IiifwrError(f"The region lies outside the page, which is {page.width:g} by {page.height:g}. Move it.")
+    pieces = []
+    for picture in page.pictures:
+        if region.within(picture.target).area:
+            pieces += _pieces(PictureSource(fetcher, page, picture), picture, region, height / region.h)
+    return View(region, height, tuple(pieces))
+
+
+def host_of(page: Page) -> str:
+    """The host that serves the page's image; "" for a local file."""
+    picture = next((picture for picture in page.pictures if not picture.local), None)
+    if picture is None:
+        return ""
+    return host_at(id_of(picture.service) if picture.service else picture.location)
+
+
+def _pieces(source: PictureSource, picture: Picture, region: Box, scale: float) -> list[Piece]:
+    """`scale` is in pixels for a unit of the canvas."""
+    painted = WHOLE
+    if picture.region != "full":
+        image = Box(0, 0, *source.size())
+        painted = region_box(picture.region, image.w, image.h).within(image).moved(image, WHOLE)
+    in_view, sideways = region.within(picture.target), picture.rotation % 180
+    part = _turned(in_view.moved(picture.target, WHOLE), -picture.rotation).moved(WHOLE, painted)
+    sharpness = scale * (picture.target.w if sideways else picture.target.h) / painted.h
+    if math.isclose(part.area, 1):
+        part = WHOLE
+    pieces = []
+    for scan in source.scans(part, sharpness):
+        covers = _turned(scan.covers.moved(painted, WHOLE), picture.rotation).moved(WHOLE, picture.target)
+        if (shows := in_view.within(covers)).area:
+            pieces.append(Piece(scan.data, scan.size[::-1] if sideways else scan.size, covers, shows, picture.rotation))
+    return pieces
+
+
+def _turned(box: Box, degrees: int) -> Box:
+    """Where a part of the unit square lands when the square is turned clockwise."""
+    for _ in range(degrees // 90 % 4):
+        box = Box(1 - box.bottom, box.x, box.h, box.w)
+    return box
+
+
+def _edges(box: Box, frame: Box) -> tuple[int, int, int, int]:
+    """The nearest pixel edges, at least one pixel apart and inside the frame."""
+    left, top = (min(max(round(at), 0), int(side) - 1) for at, side in ((box.x, frame.w), (box.y, frame.h)))
+    right = min(max(round(box.right), left + 1), int(frame.w))
+    return left, top, right, min(max(round(box.bottom), top + 1), int(frame.h))
+
+
+def _cut(piece: Piece, width: int, height: int) -> NDArray[np.uint8]:
+    import cv2
+    import numpy as np
+
+    halvings = max(int(math.log2(piece.size[1] * piece.shows.h / piece.covers.h / height)), 0)
+    least_height = max(piece.size[0 if piece.rotation % 180 else 1] >> halvings, 1)
+    is_crop = piece.shows.area < _MOST_OF_IT * piece.covers.area
+    image = np.rot90((_decoded_for_crops if is_crop else read_image)(piece.data, least_height), -piece.rotation // 90)
+    frame = Box(0, 0, image.shape[1], image.shape[0])
+    left, top, right, bottom = _edges(piece.shows.moved(piece.covers, frame), frame)
+    image = image[top:bottom, left:right]
+    if image.shape[:2] != (height, width):
+        return np.asarray(cv2.resize(image, (width, height), interpolation=cv2.INTER_AREA), np.uint8)
+    return image.copy() if is_crop else np.ascontiguousarray(image)
+
+
+# A page's marks, or a viewer's tiles, are cut one after another from the same file.
+_decoded_for_crops = lru_cache(maxsize=2)(read_image)

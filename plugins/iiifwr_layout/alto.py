@@ -1,0 +1,60 @@
+"""ALTO, versions 1 to 4."""
+
+import re
+
+from iiifwr.plugin import Box, Layout, Line, Word
+from iiifwr_layout.markup import Element, Polygon, box_around, box_of_parts, box_on_baseline, find_root, number, points
+
+
+def read_alto(data: bytes) -> Layout | None:
+    """Lines on a second page are counted but have no place, since the canvas shows only the first."""
+    root = find_root(data, "alto", "ALTO")
+    if root is None:
+        return None
+    version = re.search(r"ns-v(\d)", root.tag)
+    page = next(root.iter("{*}Page"), root)
+    width, height = number(page.get("WIDTH")), number(page.get("HEIGHT"))
+    on_page = set(page.iter("{*}TextLine"))
+    lines = tuple(_line(line, height) if line in on_page else _unplaced(line) for line in root.iter("{*}TextLine"))
+    unit = (root.findtext(".//{*}MeasurementUnit") or "").strip() or None
+    return Layout("alto", int(version[1]) if version else 1, width, height, unit, lines)
+
+
+def _extent(page: Element) -> tuple[float, float] | None:
+    """The margins and the print space together fill the page."""
+    names = ("TopMargin", "LeftMargin", "RightMargin", "BottomMargin")
+    margins = [_box(margin) for name in names for margin in page.iterchildren(f"{{*}}{name}")]
+    spaces = [_box(space) for space in page.iterchildren("{*}PrintSpace")]
+    whole = box_of_parts(margins + spaces)
+    return (whole.right, whole.bottom) if whole and (any(margins) or whole.x == whole.y == 0) else None
+
+
+def _line(line: Element, page_height: float | None) -> Line:
+    words = tuple(Word(_box(word), word.get("CONTENT", "")) for word in line.iter("{*}String"))
+    polygon = _polygon(line)
+    box = (
+        box_around(polygon)
+        or _box(line)
+        or box_of_parts([word.box for word in words])
+        or box_on_baseline(points(line.get("BASELINE")), page_height)
+    )
+    hyphen = "".join(mark.get("CONTENT", "") for mark in line.iterchildren("{*}HYP"))
+    text = " ".join(word.text for word in words if word.text) + ("-" if hyphen.isdigit() else hyphen)
+    return Line(box, polygon if box_around(polygon) else (), text, words)
+
+
+def _unplaced(element: Element) -> Line:
+    line = _line(element, None)
+    return Line(None, (), line.text, tuple(Word(None, word.text) for word in line.words))
+
+
+def _box(element: Element) -> Box | None:
+    x, y, w, h = (number(element.get(name)) for name in ("HPOS", "VPOS", "WIDTH", "HEIGHT"))
+    if x is None or y is None or not w or not h or w < 0 or h < 0:
+        return box_around(_polygon(element))
+    return Box(x, y, w, h)
+
+
+def _polygon(element: Element) -> Polygon:
+    outline = element.find("{*}Shape/{*}Polygon")
+    return () if outline is None else points(outline.get("POINTS"))

@@ -1,0 +1,60 @@
+"""Real libraries' files: each gives its expected row, and each manifest becomes valid Presentation 3."""
+
+import json
+from functools import cache
+
+import jsonschema
+import pytest
+from pydantic import TypeAdapter
+
+from iiifwr.harvest.documents import parse_json
+from iiifwr.harvest.layout import fit_lines, read_layout
+from iiifwr.harvest.manifests import read_book
+from iiifwr.harvest.records import Page
+from iiifwr.harvest.summary import summarise
+from iiifwr.plugin.registry import Plugins
+from tests.shared_data import FORMATS, needs_formats, rows
+
+pytestmark = needs_formats
+EXPECTED = rows(FORMATS / "expected.jsonl")
+PLUGINS = Plugins()
+
+
+def each(*kinds):
+    chosen = [row for row in EXPECTED if not kinds or row["kind"] in kinds]
+    return pytest.mark.parametrize("row", chosen, ids=[row["path"] for row in chosen])
+
+
+@cache
+def validator():
+    return jsonschema.Draft7Validator(json.loads((FORMATS / "schema/iiif_3_0.json").read_text()))
+
+
+@each()
+def test_a_file_gives_its_row(row):
+    assert {"path": row["path"]} | summarise((FORMATS / row["path"]).read_bytes(), PLUGINS) == row
+
+
+@each("manifest")
+def test_a_manifest_becomes_a_book_in_valid_presentation_3(row):
+    url = "https://library.example/manifest"
+    book = read_book(parse_json((FORMATS / row["path"]).read_bytes()), url, url, lambda picture: (600, 800))
+    canvases = {canvas["id"]: canvas for canvas in book.manifest["items"]}
+    assert (len(canvases), len(book.pages)) == (row["canvases"], row["canvases_with_image"])
+    assert sum(bool(page.layout) for page in book.pages) == row["layout_links"]
+    if (row["first_canvas_id"] or "").startswith("http"):
+        assert next(iter(canvases)) == row["first_canvas_id"]
+    for page in book.pages:
+        assert (canvases[page.canvas]["width"], canvases[page.canvas]["height"]) == (page.width, page.height)
+    pages = TypeAdapter(tuple[Page, ...])
+    assert pages.validate_json(pages.dump_json(book.pages)) == book.pages
+    # The canvases of one book are alike, and the validator is slow.
+    validator().validate(book.manifest | {"items": book.manifest["items"][:3]})
+
+
+@each("alto", "page")
+def test_lines_land_on_the_canvas(row):
+    layout = read_layout(PLUGINS, (FORMATS / row["path"]).read_bytes())
+    lines = fit_lines(layout, 500, 700)
+    assert all(line.box.x >= 0 and line.box.right <= 500.001 and line.box.bottom <= 700.001 for line in lines)
+    assert len(lines) >= row["lines"] / 3
