@@ -34,6 +34,7 @@ def _shared(command: options.F) -> options.F:
         click.option("--seed", type=click.IntRange(0, 2**31), default=0, help="Of the training's random choices."),
         click.option("--minutes", type=_Amount(0, min_open=True), help="Finish a training in about this time."),
         click.option("--epochs", type=click.IntRange(1), help="Passes over the training pages, in all."),
+        click.option("--fonts", type=_EXISTING, help="Typefaces to set look-alike print in (heatmap)."),
         click.option("--hands", type=_EXISTING, help="Handwriting to compose more training pages from (heatmap)."),
         click.option("--class", "classes", multiple=True, help="A class that is handwriting, if there are several."),
         click.argument("sources", nargs=-1, required=True, type=_EXISTING),

@@ -43,5 +43,7 @@ class Training:
     seed: int = 0
     hands: Path | None = None
     """A set of handwriting images, for a trainer that composes pages of its own."""
+    fonts: Path | None = None
+    """A folder of typefaces, in which such a trainer sets print that looks like handwriting."""
     report: Callable[[str], None] = print
     """Takes a line of progress."""
