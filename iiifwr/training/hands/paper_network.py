@@ -20,7 +20,9 @@ from iiifwr_paper.resnet20 import SIZE, patch_features
 _WIDTHS = [16] * 4 + [32] * 3 + [SIZE] * 3
 _SHARPNESS = 10
 """How hard NetVLAD's assignments are at the start."""
-_BATCHES = {"cpu": 32, "cuda": 1024}
+_BATCHES = {"cpu": 32, "cuda": 8192}
+_GPU_STEP = 512
+"""A GPU plans its kernels anew for each size of batch, so batches are padded to a multiple of this."""
 
 
 class _Convolution(nn.Sequential):
@@ -48,7 +50,7 @@ class ResNet20(nn.Module):
         self.centre = nn.BatchNorm1d(SIZE, affine=False)
 
     def forward(self, patches: Tensor) -> Tensor:
-        with torch.autocast("cuda", torch.float16 if not self.training else torch.bfloat16, enabled=patches.is_cuda):
+        with torch.autocast("cuda", torch.bfloat16 if self.training else torch.float16, enabled=patches.is_cuda):
             pooled = self.trunk(patches).mean((2, 3))
         return functional.normalize(self.centre(pooled.float()))
 
@@ -99,5 +101,8 @@ class TorchExtractor:
         return patch_features(ink, lines, self._describe, _BATCHES[self._device.type])
 
     def _describe(self, batch: NDArray[np.uint8]) -> NDArray[np.float32]:
-        features: Tensor = self._network(torch.from_numpy(batch).to(self._device).float())
+        patches = torch.from_numpy(batch).to(self._device).float()
+        if patches.is_cuda:
+            patches = torch.cat([patches, patches.new_zeros(-len(batch) % _GPU_STEP, *batch.shape[1:])])
+        features: Tensor = self._network(patches)[: len(batch)]
         return features.numpy(force=True)

@@ -1,0 +1,149 @@
+"""The default hand system and the paper's three side by side: speed, and accuracy on the development writers."""
+
+import random
+import time
+from collections import Counter
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+import click
+import numpy as np
+from pydantic import TypeAdapter
+from threadpoolctl import threadpool_limits
+
+from iiifwr.analyse.hands import HandSystem, load_system
+from iiifwr.cli.output import print_table, warn
+from iiifwr.corpus.writers import Scan, WriterPage, read_writers
+from iiifwr.corpus.writers.splits import for_testing
+from iiifwr.evaluation.hands.experiments import LEVELS, SHORT_QUERIES, Evaluation, evaluate
+from iiifwr.evaluation.hands.report import headline, write_hands_report
+from iiifwr.harvest.layout import read_layout
+from iiifwr.plugin import Line, ModelChoice
+from iiifwr.plugin.registry import Plugins
+from iiifwr.runtime import content_hash
+from iiifwr.settings import load_settings
+from tests.shared_data import DATA, rows
+
+SYSTEMS = ("conv-netvlad", "sift-vlad", "resnet20-vlad", "resnet20-netvlad")
+LINES_A_PAGE = 16
+CORES = 2
+PAPERS_PAGE = 8
+"""Lines, which makes the paper's 40,000 patches."""
+LEAST_SECONDS = 3
+SAME_OUTLINE = 6
+"""Pixels by which a line's width and height may together differ between the index and its source's layout."""
+
+
+def pages_per_second(system: HandSystem, pages: Sequence[WriterPage]) -> float:
+    """From the files to page vectors, with a page on each core."""
+
+    def encode(page: WriterPage) -> None:
+        scan = page.load()
+        system.encode_page(scan.image, scan.lines, levels=("page",))
+
+    began, done = time.perf_counter(), 0
+    with threadpool_limits(1), ThreadPoolExecutor(CORES) as pool:
+        while (seconds := time.perf_counter() - began) < LEAST_SECONDS:
+            done += len(list(pool.map(encode, pages)))
+    return done / seconds
+
+
+def compare_speed(plugins: Plugins) -> None:
+    lines = {row["path"]: len(row.get("lines") or ()) for row in rows(DATA / "pages" / "index.jsonl")}
+    page = min(for_testing(read_writers(DATA / "pages")), key=lambda page: abs(lines[page.name] - PAPERS_PAGE))
+    scan = page.load()
+    rates = [
+        pages_per_second(load_system(plugins, name, ModelChoice(device="cpu")), [page] * CORES) for name in SYSTEMS
+    ]
+    height, width = scan.image.shape[:2]
+    print(f"Speed on {CORES} cores, file to vector: {page.name}, {width} × {height} px, {len(scan.lines)} lines")
+    print_table(
+        ["", *SYSTEMS],
+        [
+            ["pages a second", *(f"{rate:.3g}" for rate in rates)],
+            [f"times {SYSTEMS[-1]}", *(f"{rate / rates[-1]:.0f}" for rate in rates)],
+        ],
+    )
+
+
+def with_texts(pages: Sequence[WriterPage], sources: Path, plugins: Plugins) -> list[WriterPage]:
+    """The index has no transcriptions, so each line takes that of the line of its size in its source's layout."""
+    index = {row["path"]: row for row in rows(DATA / "hands" / "index.jsonl")}
+
+    def load(page: WriterPage) -> Scan:
+        row, scan = index[page.name], page.load()
+        name = Path(row["repo_path"]).with_suffix(".xml").name
+        layout = next(path for path in (sources / row["source_repo"]).rglob("*.xml") if path.name == name)
+        known = [line for line in read_layout(plugins, layout.read_bytes()).lines if line.polygon]
+        sizes = np.array([np.ptp(line.polygon, axis=0) for line in known]).reshape(-1, 2) * row["scale"]
+
+        def transcribed(line: Line) -> Line:
+            alike = np.flatnonzero(np.abs(sizes - np.ptp(line.polygon, axis=0)).sum(1) <= SAME_OUTLINE)
+            return replace(line, text=known[alike[0]].text) if len(alike) == 1 else line
+
+        return replace(scan, lines=tuple(map(transcribed, scan.lines)))
+
+    return [replace(page, load=partial(load, page)) for page in pages]
+
+
+def measured(system: HandSystem, pages: Sequence[WriterPage], folder: Path, setting: str) -> Evaluation:
+    """A system's figures, which are kept in `folder` for as long as its weights and the setting stay the same."""
+    kept = folder / f"{system.name}-{content_hash(recipe=system.extractor.model + system.encoder.model + setting)}.json"
+    records = TypeAdapter(Evaluation)
+    if kept.is_file():
+        warn(f"{system.name}: read from {kept}")
+        return records.validate_json(kept.read_bytes())
+    with click.progressbar(length=len(pages), label=system.name, file=click.get_text_stream("stderr")) as bar:
+        workers = load_settings().workers
+        found = evaluate(system, pages, most_lines=LINES_A_PAGE, workers=workers, page_done=lambda: bar.update(1))
+    kept.write_bytes(records.dump_json(found))
+    return found
+
+
+def compare_errors(default: Evaluation, papers: Sequence[Evaluation]) -> None:
+    table = []
+    for label, experiment, case in (
+        ("page", LEVELS, "page"),
+        ("line, other pages", LEVELS, "line"),
+        ("line against pages", SHORT_QUERIES, "line"),
+    ):
+        error = {each.system: 1 - each.cases(experiment, "same page")[case].map.value for each in (default, *papers)}
+        best = min((each.system for each in papers), key=error.__getitem__)
+        table.append([label, best, f"{error[default.system] / error[best]:.2f}" if error[best] else None])
+    print_table(["query", "the paper's best", "the default's error (1 - mAP) over its"], table)
+
+
+@click.command(help=__doc__)
+@click.option("--speed-only", is_flag=True, help="Take under a minute. Accuracy takes hours on two cores.")
+@click.option("--writers", type=click.IntRange(2), help="Only so many of the writers who have several pages.")
+@click.option("--sources", type=Path, help="Clones of the source repositories, as OWNER/NAME, for word retrieval.")
+@click.option("--out", type=Path, default="evaluation", show_default=True, help="For the figures and the report.")
+def main(speed_only: bool, writers: int | None, sources: Path | None, out: Path) -> None:
+    plugins = Plugins()
+    compare_speed(plugins)
+    if speed_only:
+        return
+    pages = for_testing(read_writers(DATA / "hands"))
+    if writers:
+        several = [name for name, count in Counter(page.writer for page in pages).items() if count > 1]
+        chosen = random.Random(0).sample(several, min(writers, len(several)))
+        pages = [page for page in pages if page.writer in chosen]
+    if sources:
+        pages = with_texts(pages, sources, plugins)
+    out.mkdir(parents=True, exist_ok=True)
+    setting = f"{writers} {bool(sources)}"
+    evaluations = [measured(load_system(plugins, name, ModelChoice()), pages, out, setting) for name in SYSTEMS]
+
+    print("\nAccuracy:", ", ".join(f"{count:,} {what}" for what, count in evaluations[0].counts.items()))
+    table = headline(evaluations)
+    print_table([table.caption, *SYSTEMS], table.rows)
+    print()
+    compare_errors(evaluations[0], evaluations[1:])
+    warn(f"Wrote {write_hands_report(out, 'Development writers', evaluations)}.")
+
+
+if __name__ == "__main__":
+    main()
