@@ -10,7 +10,7 @@ from iiifwr.census import grouping
 from iiifwr.census.records import FINDINGS, BookCount, CountedMark, Estimate, Finding, Report, Role, Sort
 from iiifwr.census.spot_checks import SpotChecks
 from iiifwr.census.tallies import Tallies
-from iiifwr.errors import IiifwrError
+from iiifwr.errors import IiifwrError, NotFound
 from iiifwr.images import natural_order
 from iiifwr.store.records import Kind, StoredPage
 
@@ -51,7 +51,7 @@ class Census:
         _check("filter by", [kind] if kind else [], get_args(Kind))
         check_paging(limit, offset)
         every = [tally.count for tally in self.tallies.all()]
-        books = [book for book in every if book.published or not published_only]
+        books = visible(every, published_only)
         if group_by:
             grouping.check_field(books, group_by)
             if group is not None:
@@ -65,24 +65,26 @@ class Census:
         books.sort(key=_sort_key(sort), reverse=reverse)
         printed, manuscripts = grouping.add_up_by_kind(books)
         whole = printed.books == sum(book.kind != "manuscript" for book in every)
+        estimate = self.estimate() if whole and printed.books else None
         return Report(
             books=books[offset:][:limit],
             total=len(books),
             printed=printed,
             manuscripts=manuscripts,
             groups=grouping.group(books, group_by) if group_by else [],
-            estimate=self.estimate() if whole and printed.books else None,
+            estimate=showable(estimate, published_only),
             models=self._workspace.models.in_use(),
             threshold=self._workspace.models.threshold,
         )
 
     def books(self, *, published_only: bool = False) -> list[BookCount]:
         """In census order: printed books by their pages with notes, then manuscripts, then failed books."""
-        books = [tally.count for tally in self.tallies.all() if tally.count.published or not published_only]
-        return sorted(books, key=_census_order)
+        return sorted(visible([tally.count for tally in self.tallies.all()], published_only), key=_census_order)
 
-    def book(self, key: str) -> BookCount:
-        return self.tallies.of(key).count
+    def book(self, key: str, *, published_only: bool = False) -> BookCount:
+        for book in visible([self.tallies.of(key).count], published_only):
+            return book
+        raise NotFound(f"There is no book {key!r}. The census lists the books.")
 
     def fields(self, *, published_only: bool = False) -> list[str]:
         """What `report` can group by."""
@@ -112,6 +114,15 @@ class Census:
         self.tallies.refresh()
 
 
+def visible(books: Iterable[BookCount], published_only: bool) -> list[BookCount]:
+    return [book.public for book in books if book.published] if published_only else list(books)
+
+
+def showable(estimate: Estimate | None, published_only: bool) -> Estimate | None:
+    """An outdated estimate may speak of books that were never published and have been removed."""
+    return None if estimate and estimate.outdated and published_only else estimate
+
+
 def check_paging(limit: int | None, offset: int = 0) -> None:
     if (limit or 0) < 0 or offset < 0:
         raise IiifwrError("A limit or an offset cannot be negative. Give 0 or more.")
@@ -124,8 +135,8 @@ def _check(verb: str, given: Iterable[str], known: Iterable[str]) -> None:
 
 
 def _mentions(book: BookCount, words: list[str]) -> bool:
-    text = " ".join([book.key, book.label, book.attribution, *book.collections, *book.metadata.values()]).casefold()
-    return all(word in text for word in words)
+    text = " ".join([book.label, book.attribution, *book.collections, *book.metadata.values()]).casefold()
+    return all(word in text or word == book.key for word in words)
 
 
 def _note_pages(book: BookCount) -> int:

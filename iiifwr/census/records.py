@@ -1,9 +1,10 @@
 """What the census and review answer with."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from iiifwr.geometry import Box
+from iiifwr.iiif.addresses import is_web
 from iiifwr.store.records import Kind, Model, Status, StoredMark, StoredPage
 
 Role = Literal["note", "library", "ownership"]
@@ -84,6 +85,13 @@ class BookCount(Counts):
     strip: str
     """From the first leaf to the last, a symbol of `STRIP` for each of at most 60 equal stretches."""
     top_pages: tuple[TopPage, ...]
+
+    @property
+    def public(self) -> "BookCount":
+        """As anyone may see it: without the paths on this computer that a source or an error can name."""
+        if is_web(self.source):
+            return self
+        return replace(self, source="", error=self.error and "Its folder or file could not be read.")
 
 
 @dataclass(frozen=True)

@@ -17,8 +17,12 @@ if TYPE_CHECKING:
     from iiifwr.workspace import Workspace
 
 LITTLE_LEFT = 0.05
-"""Little is left when it is likely to be under this share of all marked pages, or under half a page."""
 _CERTAIN: dict[Status, float] = {"confirmed_marked": 1.0, "confirmed_clean": 0.0}
+
+
+def little_left(likely_left: float, found: int) -> bool:
+    """Whether what is left is likely to be a small share of all marked pages, or under half a page."""
+    return likely_left < max(LITTLE_LEFT * (found + likely_left), 0.5)
 
 
 class Review:
@@ -68,7 +72,7 @@ class Review:
                 found=found,
                 waiting=scope.count(*OPEN) - len(unsure),
                 likely_left=round(likely.left, 1),
-                nearly_done=likely.left < max(LITTLE_LEFT * (found + likely.left), 0.5),
+                nearly_done=little_left(likely.left, found),
             )
 
     def spot_check(self, book: str | None = None, *, limit: int = 10, skip: Iterable[int] = ()) -> Queue:

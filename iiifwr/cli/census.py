@@ -50,7 +50,7 @@ def census(folder: Path, as_json: bool, limit: int | None, **choices: Any) -> No
     if as_json:
         print_json(report)
     else:
-        _print_report(report)
+        print_report(report)
 
 
 @click.command()
@@ -93,10 +93,10 @@ def rank(book: str | None, limit: int | None, offset: int, folder: Path, as_json
 
 def print_census(workspace: Workspace) -> None:
     """The census with each book's top pages, as a run prints it at its end."""
-    _print_report(workspace.census.report(limit=BOOKS_AFTER_A_RUN))
+    print_report(workspace.census.report(limit=BOOKS_AFTER_A_RUN))
 
 
-def _print_report(report: Report) -> None:
+def print_report(report: Report) -> None:
     if not report.total:
         click.echo("There are no such books. `iiifwr run SOURCE` adds some.")
         return

@@ -1,0 +1,85 @@
+"""Copies of one edition side by side, leaf by leaf, and the passages that their readers marked."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from iiifwr.census.records import CountedMark
+from iiifwr.plugin.layout import Line
+from iiifwr.store.records import UNIT, StoredPage
+
+if TYPE_CHECKING:
+    from iiifwr.workspace import Workspace
+
+Band = tuple[float, float]
+"""From how far down a page to how far, as fractions."""
+
+
+@dataclass(frozen=True)
+class Leaf:
+    """One place in the edition. `pages` and `marks` hold an item for each copy."""
+
+    position: int
+    pages: tuple[StoredPage | None, ...]
+    marks: tuple[tuple[CountedMark, ...], ...]
+
+    @property
+    def annotated(self) -> int:
+        """How many copies have a reader's note here."""
+        return sum(any(mark.role == "note" for mark in marks) for marks in self.marks)
+
+
+@dataclass(frozen=True)
+class MarkedPassage:
+    band: Band
+    copies: tuple[int, ...]
+    """Which copies have a note beside it."""
+    text: str
+    """From the layout of any copy that has one."""
+
+
+def align(workspace: Workspace, keys: Sequence[str], offsets: Sequence[int], snapshot: str | None = None) -> list[Leaf]:
+    """Leaf n holds each copy's page n + offset, as it is now or in a snapshot. Every page is in some leaf."""
+    copies: Sequence[Sequence[StoredPage]]
+    if snapshot:
+        copies = frozen = [workspace.snapshots.pages(snapshot, key) for key in keys]
+        marks = {page.id: page.marks for pages in frozen for page in pages}
+    else:
+        copies = [workspace.books.pages(workspace.books.get(key)) for key in keys]
+        marks = workspace.census.marks([page for pages in copies for page in pages])
+    shifted = [{page.position - offset: page for page in pages} for pages, offset in zip(copies, offsets, strict=True)]
+    leaves = []
+    for position in sorted(set().union(*shifted)):
+        pages = tuple(copy.get(position) for copy in shifted)
+        leaves.append(Leaf(position, pages, tuple(marks[page.id] if page else () for page in pages)))
+    return leaves
+
+
+def marked_passages(workspace: Workspace, leaf: Leaf) -> list[MarkedPassage]:
+    """Notes at the same height in different copies are taken to be on the same passage."""
+    notes = [
+        (mark.box.moved(page.frame, UNIT), copy)
+        for copy, (page, marks) in enumerate(zip(leaf.pages, leaf.marks, strict=True))
+        for mark in marks
+        if page and mark.role == "note"
+    ]
+    bands: list[tuple[Band, set[int]]] = []
+    for box, copy in sorted(notes, key=lambda note: note[0].y):
+        if bands and box.y < bands[-1][0][1]:
+            (top, bottom), copies = bands.pop()
+            bands.append(((top, max(bottom, box.bottom)), copies | {copy}))
+        else:
+            bands.append(((box.y, box.bottom), {copy}))
+    layouts = ((page, workspace.books.lines(page.id)) for page in leaf.pages if page)
+    page, lines = next(((page, lines) for page, lines in layouts if lines), (None, ()))
+    return [
+        MarkedPassage(band, tuple(sorted(copies)), _text_in(band, lines, page.height) if page else "")
+        for band, copies in bands
+    ]
+
+
+def _text_in(band: Band, lines: Sequence[Line], height: float) -> str:
+    top, bottom = band
+    return " ".join(line.text for line in lines if line.box and top <= (line.box.y + line.box.h / 2) / height <= bottom)

@@ -1,0 +1,76 @@
+import pytest
+
+from iiifwr.census import shortlist
+from tests.census.made import FAILED, MARGIN_NOTE, UNPROCESSED, Scored, add_book, pages_of
+
+PENCIL, STAMP = (1, 0, 0), (0, 1, 0)
+
+
+def positions(found):
+    return [page.position for page in found.pages]
+
+
+def test_confirmed_pages_lead_and_unanalysed_ones_come_last(empty):
+    key = add_book(empty, "A", [UNPROCESSED, 0.2, FAILED, 0.9, 0.6, 0.01, 0.95])
+    pages = pages_of(empty, key)
+    empty.work.judge(pages[5].id, "yes")
+    empty.work.judge(pages[6].id, "no")
+    ranking = empty.review.ranked(key)
+    assert positions(ranking) == [5, 3, 4, 1, 6, 2, 0]
+    assert [page.rank for page in ranking.pages] == [1, 2, 3, 4, 5, 6, 7]
+    assert (ranking.pages[3].marks, ranking.pages[3].hint) == ((), MARGIN_NOTE)
+
+
+@pytest.mark.parametrize("step", [1, 4, 7])
+def test_paging_visits_every_printed_page_once_also_beyond_the_shortlist(empty, monkeypatch, step):
+    monkeypatch.setattr(shortlist, "BEST_SCORERS", 3)
+    monkeypatch.setattr(shortlist, "FROM_EACH", 2)
+    keys = [add_book(empty, name, [0.9, 0.9, 0.7, 0.3, 0.3, 0.01, FAILED]) for name in "ABC"]
+    add_book(empty, "Diary", [1.0] * 3, kind="manuscript")
+    empty.work.judge(pages_of(empty, keys[2])[2].id, "yes")
+    whole = empty.review.ranked()
+    paged = [page for start in range(0, 21, step) for page in empty.review.ranked(limit=step, offset=start).pages]
+    assert paged == whole.pages
+    assert whole.total == len({page.id for page in paged}) == 21
+
+
+def test_the_public_ranking_leaves_out_unpublished_books(empty):
+    public, private = add_book(empty, "A", [0.6]), add_book(empty, "B", [0.9])
+    assert empty.review.ranked(published_only=True).pages == []
+    empty.work.publish([public])
+    assert [page.book for page in empty.review.ranked(published_only=True).pages] == [public]
+    assert empty.review.ranked(private, published_only=True).pages == []
+
+
+def test_verdicts_raise_pages_that_look_alike_and_lower_the_lookalikes_of_false_hits(empty):
+    stamps, pencil = [Scored(0.7, features=STAMP)] * 4, [Scored(0.4, features=PENCIL)] * 4
+    key = add_book(empty, "A", stamps + pencil)
+    pages = pages_of(empty, key)
+    assert positions(empty.review.queue(key, limit=2)) == [0, 1]
+    empty.work.judge(pages[0].id, "no")
+    change = empty.work.judge(pages[4].id, "yes")
+    assert positions(empty.review.queue(key)) == [5, 6, 7, 1, 2, 3]
+    empty.journal.undo(change)
+    assert 4 in positions(empty.review.queue(key))
+
+
+def test_a_confirmed_mark_raises_its_book_in_the_collection_even_without_features(empty):
+    _, second = add_book(empty, "A", [0.31] * 3), add_book(empty, "B", [0.3] * 3)
+    empty.work.judge(pages_of(empty, second)[0].id, "yes")
+    assert [page.book for page in empty.review.queue(limit=2).pages] == [second, second]
+
+
+def test_the_queue_passes_over_unsure_and_skipped_pages_and_says_when_little_is_left(empty):
+    key = add_book(empty, "A", [0.99, 0.98, 0.97, *[0.001] * 50])
+    pages = pages_of(empty, key)
+    queue = empty.review.queue(key, limit=1, skip=[pages[0].id])
+    assert (positions(queue), queue.likely_left, queue.nearly_done) == ([1], pytest.approx(3, abs=0.5), False)
+    for page, verdict in zip(pages, ("yes", "no", "unsure"), strict=False):
+        empty.work.judge(page.id, verdict)
+    queue = empty.review.queue(key, limit=1)
+    assert (positions(queue), queue.judged, queue.found, queue.waiting, queue.nearly_done) == ([3], 3, 1, 50, True)
+
+
+def test_an_empty_workspace_has_empty_answers(empty):
+    assert empty.review.queue().pages == empty.review.spot_check().pages == empty.review.ranked().pages == []
+    assert empty.census.report().estimate is empty.census.estimate() is None
