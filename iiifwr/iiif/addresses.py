@@ -57,6 +57,9 @@ class Addresses:
     def crop(self, page_id: int, box: Box) -> str:
         return f"{self.base}/pages/{page_id}/crop?xywh={box.xywh}"
 
+    def homepage(self, key: str) -> str:
+        return f"{self.base}/books/{key}"
+
     def mirador(self, key: str, page_id: int | None = None) -> str:
         return f"{self.base}/mirador?{urlencode({'book': key} | ({'page': page_id} if page_id else {}))}"
 

@@ -10,6 +10,7 @@ from iiifwr.iiif import annotations, image, manifests, matches
 from iiifwr.iiif.addresses import Addresses, is_web
 from iiifwr.iiif.presentation import Json, document, painted
 from iiifwr.search.records import Matches
+from iiifwr.store.database import Database
 from iiifwr.store.packing import unpack_page
 from iiifwr.store.records import StoredBook, StoredMark, StoredPage
 
@@ -73,15 +74,8 @@ class Documents:
         return annotations.hands_by_mark(marks, self._workspace.hands.on_pages([page.id])[page.id])
 
     def _served_pictures(self, book: StoredBook) -> dict[int, Json]:
-        rows = self._workspace.db.all(
-            """SELECT page_id, description FROM pages JOIN page_sources ON page_id = pages.id WHERE book_id = ?
-            AND EXISTS (SELECT 1 FROM json_each(description, '$.pictures') WHERE json_extract(value, '$.local'))""",
-            [book.id],
-        )
-        return {
-            page_id: image.served_picture(self._addresses.image_service(page_id), image.full_size(unpack_page(source)))
-            for page_id, source in rows
-        }
+        sizes = local_sizes(self._workspace.db, book)
+        return {page: image.served_picture(self._addresses.image_service(page), size) for page, size in sizes.items()}
 
     def _bare_canvases(self, pages: Iterable[StoredPage]) -> dict[int, Json]:
         """Canvases of several books, fit to stand in one manifest."""
@@ -100,3 +94,13 @@ class Documents:
                 canvas = canvas | {"items": painted(canvas_id, image.served_picture(service, image.full_size(source)))}
             found[page.id] = canvas | {"id": canvas_id}
         return found
+
+
+def local_sizes(db: Database, book: StoredBook) -> dict[int, image.Size]:
+    """The size in pixels of each page that is painted with a local file, by the page's id."""
+    rows = db.all(
+        """SELECT page_id, description FROM pages JOIN page_sources ON page_id = pages.id WHERE book_id = ?
+        AND EXISTS (SELECT 1 FROM json_each(description, '$.pictures') WHERE json_extract(value, '$.local'))""",
+        [book.id],
+    )
+    return {page_id: image.full_size(unpack_page(description)) for page_id, description in rows}

@@ -31,7 +31,9 @@ def derived_manifest(
     # A viewer uses one search service, and the library's knows nothing of the marks.
     services = [service for service in library.get("service", []) if not _is_search(service)]
     origin = {"id": library.get("id"), "type": "Dataset", "label": english("The library's manifest")}
+    home = {"id": addresses.homepage(book.key), "type": "Text", "label": english("Its marks"), "format": "text/html"}
     additions = {
+        "homepage": [*library.get("homepage", []), *([home] if searchable else [])],
         "metadata": [*library.get("metadata", []), *_counts(pages)],
         "structures": [*library.get("structures", []), *([ranking(addresses, book, ranked)] if ranked else [])],
         "service": [*(search_services(addresses, book.key) if searchable else []), *services],

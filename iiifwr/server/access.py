@@ -1,13 +1,15 @@
 """Who is asking and what they may see. Views get the workspace and the visitor from here."""
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass, is_dataclass, replace
 from typing import Any, TypeVar, cast
 
 from flask import current_app, g, request
 
+from iiifwr.census.records import BookCount
 from iiifwr.errors import NotFound
-from iiifwr.iiif.addresses import Addresses, is_web
+from iiifwr.iiif.addresses import Addresses
 from iiifwr.store.records import StoredBook, StoredMark, StoredPage
 from iiifwr.workspace import Workspace
 
@@ -15,6 +17,8 @@ View = TypeVar("View", bound=Callable[..., Any])
 T = TypeVar("T")
 
 WITHHELD = "Sign in to see the cause."
+_PLAIN_LINK = re.compile(r"https?://[^@?]+")
+"""A source that is no path on the server, and has no place for a password or a key."""
 
 
 def public(view: View) -> View:
@@ -97,6 +101,6 @@ def _redacted(value: Any) -> Any:
     changes = {name: new for name, old in vars(value).items() if (new := _redacted(old)) is not old}
     if getattr(value, "error", None):
         changes["error"] = WITHHELD
-    if isinstance(value, StoredBook) and not is_web(value.source):
+    if isinstance(value, StoredBook | BookCount) and not _PLAIN_LINK.fullmatch(value.source):
         changes["source"] = ""
     return replace(value, **changes) if changes else value

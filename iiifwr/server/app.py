@@ -1,16 +1,15 @@
 """Putting the Flask application together."""
 
-from importlib.util import find_spec
-
 from flask import Flask
 from werkzeug.routing import IntegerConverter
 
 from iiifwr.server import access, guard, headers
 from iiifwr.server.api import routes as api
 from iiifwr.server.monitoring import monitor
+from iiifwr.server.pages import pages
 from iiifwr.server.pictures import Pictures
 from iiifwr.server.replies import explain_errors
-from iiifwr.server.routes import iiif, images, mirador, sign_in
+from iiifwr.server.routes import iiif, images, mirador, sign_in, snapshots
 from iiifwr.server.site import PublicAddress
 from iiifwr.workspace import Workspace
 
@@ -34,12 +33,8 @@ def create_app(workspace: Workspace) -> Flask:
     app.before_request(guard.admit)
     app.after_request(headers.finish)
     explain_errors(app)
-    for blueprint in (api.routes, iiif.routes, images.routes, mirador.routes, sign_in.routes):
+    for blueprint in (api.routes, iiif.routes, images.routes, mirador.routes, sign_in.routes, snapshots.routes, pages):
         app.register_blueprint(blueprint)
-    if find_spec("iiifwr.server.pages"):
-        from iiifwr.server.pages import pages
-
-        app.register_blueprint(pages)
     if workspace.settings.base_url:
         app.wsgi_app = PublicAddress(app, workspace.settings.base_url)  # type: ignore[method-assign]
     return app

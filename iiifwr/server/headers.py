@@ -34,7 +34,7 @@ def finish(response: Response) -> Response:
         # Asked about on each use, so a withdrawn book is gone at once, and no other workspace on this port shows.
         headers["Cache-Control"] = "private, no-cache"
         response.vary.update(["Authorization", "Cookie", "Origin", "Sec-Fetch-Site"])
-    if _open_to_other_sites():
+    if response.status_code != 404 and _open_to_other_sites():
         headers["Access-Control-Allow-Origin"] = "*"
         if request.method == "OPTIONS":
             headers["Access-Control-Allow-Headers"] = "*"

@@ -105,10 +105,12 @@ class _Lanes:
 
 
 def _warm(workspace: Workspace) -> None:
-    """So that the first reader does not wait for the counts and the index to load."""
+    """So that the first reader does not wait for the counts, the index and the hand model to load."""
     with suppress(IiifwrError):  # the request that needs them meets it again, and reports it
         workspace.census.books()
         workspace.search.warm()
+        if workspace.models.current("hands"):
+            _ = workspace.analyst.hands
 
 
 def _listen(host: str, port: int) -> socket.socket:

@@ -34,8 +34,10 @@ class Pictures:
         self._decoding = threading.Semaphore(DECODED_AT_ONCE)
 
     def render(self, page: Page, rendition: Rendition) -> bytes:
-        view = self._view(page, rendition.size[1], rendition.region)
+        height, region = rendition.size[1], rendition.region
+        fetched = self._from_library(page, height, region) if host_of(page) else None
         with self._decoding:
+            view = fetched or fetch_view(self._workspace.fetcher, page, height, region)
             return _encoded(Image.fromarray(view.pixels()), view.region, rendition)
 
     def close(self) -> None:
@@ -43,10 +45,8 @@ class Pictures:
             for pool in self._pools.values():
                 pool.shutdown(wait=False, cancel_futures=True)
 
-    def _view(self, page: Page, height: int, region: Box) -> View:
+    def _from_library(self, page: Page, height: int, region: Box) -> View:
         host, fetcher = host_of(page), self._workspace.fetcher
-        if not host:
-            return fetch_view(fetcher, page, height, region)
         wish = repr((page, height, region))
         with self._lock:
             if host not in self._pools:

@@ -1,3 +1,6 @@
+import io
+from zipfile import ZipFile
+
 import pytest
 from jsonschema import Draft202012Validator
 
@@ -18,7 +21,7 @@ class Described:
         }
         self.succeeded = set()
 
-    def send(self, name, body=None, file=None, **parameters):
+    def send(self, name, /, body=None, file=None, **parameters):
         method, path, operation = self.operations[name]
         assert set(parameters) <= {parameter["name"] for parameter in operation["parameters"]}
         query = {name: value for name, value in parameters.items() if f"{{{name}}}" not in path}
@@ -51,7 +54,6 @@ def count_and_review(api):
     assert api("get_book", key=key) in api("list_books")
     best = api("rank_pages", book=key)["pages"][0]
     assert best["id"] in [page["id"] for page in api("list_pages", key=key)]
-    assert api("list_lines", page_id=best["id"])
 
     waiting = api("get_queue", limit=2)["pages"]
     change = api("judge_page", {"verdict": "no"}, page_id=waiting[0]["id"])["change"]
@@ -66,6 +68,7 @@ def count_and_review(api):
 def mark_and_search(api, workspace):
     page = page_of(workspace, "Tides", 4)
     guess = marks_on(workspace, page)[0]
+    assert "Tides" in api("list_lines", page_id=page.id)[0]["text"]
     confirmed = api("edit_mark", {"transcription": "spring tide"}, mark_id=guess.id)["mark"]
     assert api("get_mark", mark_id=confirmed)["who"]
     assert [hit["source"] for hit in api("search_text", q="spring tide")["hits"] if hit["who"]] == [confirmed]
@@ -98,6 +101,21 @@ def name_hands(api, workspace):
     assert api("list_hands") == []
 
 
+def export_and_import(api, workspace):
+    assert "work" in [each["name"] for each in api("list_formats")]
+    work = api("export", name="work")
+    assert work.headers["Content-Disposition"].startswith("attachment")
+    assert api("import_work", None, work.content)["change"] is None
+
+    snapshot = api("take_snapshot", {"label": "For an article"})
+    assert api("list_snapshots") == [snapshot]
+    book = api("get_snapshot", snapshot_id=snapshot["id"])["census"]["books"][0]
+    assert len(api("list_frozen_pages", snapshot_id=snapshot["id"], book=book["key"])) == book["pages"]
+    workspace.work.publish([workspace.books.find("Daybook").key])
+    site = api("export_site", snapshot_id=snapshot["id"], base_url="https://pages.example/census")
+    assert "iiif/collection.json" in ZipFile(io.BytesIO(site.content)).namelist()
+
+
 def manage_books(api, workspace):
     key = workspace.books.find("Bees").key
     assert api("get_visitor")["local"]
@@ -115,7 +133,7 @@ def manage_books(api, workspace):
 def test_every_operation_does_its_job_as_the_openapi_document_describes_it(local, workspace):
     api = Described(local)
     count_and_review(api)
-    for job in (mark_and_search, name_hands, manage_books):
+    for job in (mark_and_search, name_hands, export_and_import, manage_books):
         job(api, workspace)
     assert api.succeeded == set(api.operations)
 
@@ -128,6 +146,7 @@ def test_bad_input_is_explained_and_never_a_fault(local, workspace):
     api, page = Described(local), page_of(workspace, "Tides", 4)
     mark = workspace.work.edit(marks_on(workspace, page)[0].id).mark
     good = {"key": page.book, "page_id": page.id, "mark_id": mark, "hand_id": workspace.hands.name("A hand").hand}
+    good |= {"snapshot_id": workspace.snapshots.take().id, "book": page.book}
     good |= {"q": "tide", "page": page.id, "box": [1, 1, 9, 9], "name": "B", "writing": {"marks": [mark]}}
     for name, (method, _, operation) in api.operations.items():
         needed = {each["name"]: good.get(each["name"], 1) for each in operation["parameters"] if each["required"]}

@@ -20,7 +20,15 @@ def hidden(workspace):
     hand = workspace.hands.name("In both", Writing(pages=[public.id], marks=[mark])).hand
     workspace.work.publish([public.book])
     sample = workspace.search.specimens(page.id)[0].sample
-    return {"key": page.book, "page_id": page.id, "mark_id": mark, "hand_id": hand, "sample": sample, "public": public}
+    frozen = {"snapshot_id": workspace.snapshots.take().id, "book": page.book, "page": page.id}
+    return frozen | {
+        "key": page.book,
+        "page_id": page.id,
+        "mark_id": mark,
+        "hand_id": hand,
+        "sample": sample,
+        "public": public,
+    }
 
 
 def requests_of(app, hidden):
@@ -53,7 +61,7 @@ def test_no_route_shows_anything_of_an_unpublished_book(stranger, hidden):
         for query in queries if method == "GET" else ():
             reply = stranger.get(path, params=query | {"xywh": "0,0,99,99"}, allow_redirects=False)
             assert reply.status_code < 500, reply.url
-            if rule.arguments & {"key", "page_id", "mark_id"}:
+            if rule.arguments & {"key", "book", "page_id", "page", "mark_id"}:
                 assert reply.status_code in (401, 404), reply.url
             echoed = hidden["key"] in reply.url
             for secret in (SECRET, "Discourse of the Tides", str(ROOT), *(() if echoed else [hidden["key"]])):

@@ -25,7 +25,7 @@ class Publication(Body):
 
 
 @dataclass(frozen=True)
-class MarkedPage:
+class PageWithMarks:
     page: StoredPage
     marks: list[StoredMark]
     detector: Model | None
@@ -74,10 +74,10 @@ def list_pages(key: str) -> list[StoredPage]:
 
 @api.route("GET", "/pages/<int:page_id>")
 @public
-def get_page(page_id: int) -> MarkedPage:
+def get_page(page_id: int) -> PageWithMarks:
     """A page with its marks."""
     marks = workspace().books.marks([page_id])[page_id]
-    return MarkedPage(visitor().page(page_id), marks, workspace().models.of_page(page_id))
+    return PageWithMarks(visitor().page(page_id), marks, workspace().models.of_page(page_id))
 
 
 @api.route("GET", "/pages/<int:page_id>/lines")

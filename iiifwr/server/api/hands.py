@@ -20,10 +20,14 @@ class ChosenWriting(Body):
     pages: tuple[Id, ...] = ()
     books: tuple[str, ...] = ()
     boxes: tuple[BoxOnPage, ...] = ()
+    same: tuple[Id, ...] = ()
+    """Samples among a search's results that are in the hand."""
+    not_same: tuple[Id, ...] = ()
+    """Samples that are recorded as not in it."""
 
     def as_record(self) -> records.Writing:
         boxes = [records.DrawnBox(drawn.page, drawn.box) for drawn in self.boxes]
-        return records.Writing(samples=self.samples, marks=self.marks, pages=self.pages, books=self.books, boxes=boxes)
+        return records.Query(**dict(self) | {"boxes": boxes})
 
 
 class NewHand(Body):

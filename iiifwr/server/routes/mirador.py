@@ -40,7 +40,8 @@ def viewer() -> Response:
         manifest = addresses().manifest(book.key) if book else addresses().collection
     html = render_template(
         "mirador.html",
-        title=book.label if book else "Mirador",
+        title=book.label if book else "Census",
+        back=addresses().homepage(book.key) if book else request.root_url,
         manifest=manifest,
         canvas=addresses().canvas(page) if page else "",
         search=query.q or "",

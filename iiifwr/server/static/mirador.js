@@ -2,6 +2,7 @@
 
 const { manifest, canvas, search } = document.getElementById("mirador").dataset;
 const MARK = "#e0002a";
+const OUTLINE_PIXELS = 2;
 const mended = new WeakSet();
 
 // Mirador scales its overlay by the first image's pixels, though annotations are in canvas coordinates.
@@ -16,6 +17,13 @@ function OverlayInCanvasCoordinates({ viewer }) {
     viewer.world.addHandler("add-item", ({ item }) => mend(item));
   }
   return null;
+}
+
+// Mirador's outline grows and shrinks with the canvas's units. It copies its palette onto the drawing context, and this with it.
+function strokeRect(...box) {
+  const { a, b } = this.getTransform();
+  this.lineWidth = OUTLINE_PIXELS / Math.hypot(a, b);
+  CanvasRenderingContext2D.prototype.strokeRect.apply(this, box);
 }
 
 window.mirador = Mirador.viewer(
@@ -33,8 +41,10 @@ window.mirador = Mirador.viewer(
       // Side by side, Mirador scales pages to one height but not their annotations.
       views: [{ key: "single" }, { key: "gallery" }],
     },
+    // WebGL cannot draw the images of a library that sends no CORS header.
+    osdConfig: { drawer: "canvas" },
     workspaceControlPanel: { enabled: false },
-    theme: { palette: { annotations: { default: { strokeStyle: MARK } } } },
+    theme: { palette: { annotations: { default: { strokeStyle: MARK, strokeRect } } } },
   },
   [{ target: "OpenSeadragonViewer", mode: "add", component: OverlayInCanvasCoordinates }],
 );

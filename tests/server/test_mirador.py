@@ -1,0 +1,120 @@
+"""Mirador in Chromium, judged by the pixels on the screen."""
+
+import io
+from urllib.parse import quote
+
+import numpy as np
+import pytest
+from PIL import Image
+from playwright.sync_api import expect
+
+from iiifwr import Workspace
+from iiifwr.geometry import Box
+from tests.browser import chromium, tab
+from tests.demo import marks_on, page_of
+from tests.library import Leaf, Library
+from tests.serving import served
+
+IMAGE, PATCH = Box(0, 0, 1200, 1600), Box(700, 300, 300, 500)
+CANVASES = {"the image's size": (1200, 1600), "smaller": (300, 400), "larger": (4200, 5600)}
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with chromium() as browser:
+        yield browser
+
+
+@pytest.fixture(scope="module")
+def patched(tmp_path_factory):
+    """Books by name, whose second page has a green patch with a mark drawn just around it."""
+    pixels = np.full((IMAGE.h, IMAGE.w, 3), 235, np.uint8)
+    plain = pixels.copy()
+    pixels[PATCH.y : PATCH.bottom, PATCH.x : PATCH.right] = (0, 200, 0)
+    folder = tmp_path_factory.mktemp("scans") / "a folder"
+    folder.mkdir()
+    for name, image in (("1.png", plain), ("2 (ü) #b.png", pixels)):
+        Image.fromarray(image).save(folder / name)
+    with Library() as library, Workspace(tmp_path_factory.mktemp("workspace")) as workspace:
+        sources = [library.add_book(name, [plain, Leaf(pixels, canvas=size)]) for name, size in CANVASES.items()]
+        plain_image = library.add_book("no service", [plain, pixels], version=2, service=None, canvas_scale=2)
+        workspace.run([*sources, plain_image, folder])
+        pages = {book.label: workspace.books.pages(book)[1] for book in workspace.books.all()}
+        for page in pages.values():
+            for guess in marks_on(workspace, page):
+                workspace.work.reject(guess.id)
+            workspace.work.draw(page.id, PATCH.moved(IMAGE, page.frame), note="<img src=x> & so <b>on")
+        with served(workspace) as client:
+            yield client, pages
+
+
+def edges(mask):
+    rows, columns = np.flatnonzero(mask.any(axis=1)), np.flatnonzero(mask.any(axis=0))
+    return [columns[0], rows[0], columns[-1], rows[-1]] if rows.size else None
+
+
+def on_screen(page):
+    """The edges of the green patch and of the red outline in the viewer, once both are there and still."""
+    before = None
+    for _ in range(100):
+        shot = Image.open(io.BytesIO(page.locator(".openseadragon-canvas").screenshot())).convert("RGB")
+        red, green, blue = np.asarray(shot, int).transpose(2, 0, 1)
+        now = edges((green - red > 150) & (green - blue > 150)), edges((red - green > 60) & (red - blue > 40))
+        if all(now) and now == before:
+            return now
+        before = now
+        page.wait_for_timeout(150)
+    pytest.fail(f"the patch and the outline did not both appear: {before}")
+
+
+@pytest.mark.parametrize("name", [*CANVASES, "no service", "a folder"])
+def test_a_mark_is_drawn_on_its_own_pixels(browser, patched, name):
+    client, pages = patched
+    with tab(browser) as page:
+        page.goto(f"{client.url}/mirador?book={pages[name].book}&page={pages[name].id}")
+        patch, outline = on_screen(page)
+        assert outline == pytest.approx(patch, abs=4)
+        expect(page.get_by_text("<img src=x> & so <b>on")).to_be_visible()
+        if name == "smaller":
+            page.get_by_role("button", name="Zoom out").click()
+            page.wait_for_timeout(300)
+            smaller, outline = on_screen(page)
+            assert smaller != patch
+            assert outline == pytest.approx(smaller, abs=4)
+
+
+def test_search_finds_a_note_and_goes_to_its_page(browser, local, workspace):
+    marked = page_of(workspace, "Tides", 6)
+    workspace.work.edit(marks_on(workspace, marked)[0].id, note="a spring flood at Yarmouth")
+    with tab(browser) as page:
+        page.goto(f"{local.url}/mirador?book={marked.book}")
+        page.get_by_role("tab", name="Search").click()
+        page.get_by_role("combobox").fill("yarmouth")
+        page.keyboard.press("Enter")
+        expect(page.get_by_text("a spring flood at")).to_be_visible(timeout=30_000)
+        expect(page.get_by_text("6 of 6")).to_be_visible(timeout=30_000)
+
+        page.goto(f"{local.url}/mirador?book={marked.book}&q=yarmouth")
+        expect(page.get_by_text("a spring flood at")).to_be_visible(timeout=30_000)
+
+
+def test_a_search_by_hand_opens_at_its_best_match(browser, local, workspace):
+    manifest = f"/iiif/search/hand/manifest?mark={marks_on(workspace, page_of(workspace, 'Tides', 4))[0].id}"
+    with tab(browser) as page:
+        page.goto(f"{local.url}/mirador?manifest={quote(manifest)}")
+        expect(page.get_by_text("A model finds this book a").first).to_be_visible(timeout=30_000)
+        expect(page.get_by_text("Gardens, copy A").first).to_be_visible()
+
+
+def test_the_collection_opens(browser, local):
+    with tab(browser) as page:
+        page.goto(f"{local.url}/mirador")
+        page.get_by_text("A Discourse of the Tides").click()
+        expect(page.get_by_text("1 of 6")).to_be_visible(timeout=30_000)
+
+
+@pytest.mark.parametrize(
+    "address", ["https://elsewhere.example/m", "//elsewhere.example/m", "javascript:1", "http://["]
+)
+def test_another_sites_manifest_is_refused(local, address):
+    assert local.get("/mirador", params={"manifest": address}).status_code == 400
