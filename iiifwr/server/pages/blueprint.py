@@ -1,0 +1,52 @@
+"""The workbench's blueprint, and what all its templates can use."""
+
+from typing import Any
+from urllib.parse import urlencode
+
+from flask import Blueprint, request
+
+from iiifwr.census.records import FINDINGS
+from iiifwr.iiif.addresses import is_web
+from iiifwr.run.status import is_running
+from iiifwr.server.access import addresses, visitor, workspace
+from iiifwr.server.pages import figures
+from iiifwr.store.records import Status
+from iiifwr.work.statements import TAGS
+
+pages = Blueprint("pages", __name__, template_folder="templates", static_folder="static", static_url_path="/assets")
+
+STATUSES: dict[Status, str] = {
+    "confirmed_marked": "confirmed marked",
+    "predicted": "predicted marked",
+    "confirmed_clean": "confirmed clean",
+    "clean": "predicted clean",
+    "failed": "failed",
+    "unprocessed": "not yet processed",
+}
+
+
+def here(**changes: Any) -> str:
+    """This page's address with some parameters replaced. None removes one, and a list repeats one."""
+    values = request.args.to_dict(flat=False) | {"offset": None} | changes
+    query = urlencode({name: value for name, value in values.items() if value is not None}, doseq=True)
+    return f"{request.script_root}{request.path}?{query}".removesuffix("?")
+
+
+def counted(number: int, noun: str, plural: str | None = None) -> str:
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+@pages.record_once
+def _equip(state: Any) -> None:
+    state.app.jinja_env.trim_blocks = state.app.jinja_env.lstrip_blocks = True
+    state.app.jinja_env.filters.update(number="{:,}".format, counted=counted)
+    state.app.jinja_env.tests.update(web=is_web)
+    state.app.jinja_env.globals.update(
+        FINDINGS=FINDINGS,
+        STATUSES=STATUSES,
+        TAGS=TAGS,
+        addresses=addresses,
+        figures=figures,
+        here=here,
+        run_is_going=lambda: visitor().trusted and is_running(workspace()),
+    )

@@ -1,0 +1,67 @@
+// Forms that call the JSON API and then show the result.
+//
+//   data-call     "POST /hands/{hand}/merge"; {name} takes that field out of the body
+//   data-body     JSON that the fields are added to; data-as="list" or "lines" makes a field a list
+//   data-then     where to go afterwards, with {name} from the fields or the reply; else this page again
+//   data-done     what to say there
+//   data-confirm  a question to ask first
+//
+// The button that was pressed may override any of these, and leave out one field with data-without.
+
+import { call, complain, root, say } from "./api.js";
+
+const DONE = "iiifwr done";
+
+function bodyOf(form, settings) {
+  const body = JSON.parse(settings.body || "{}");
+  for (const field of form.elements) {
+    const { name, value, type, checked, dataset } = field;
+    if (type === "file") return field.files[0];
+    if (!name || name === settings.without || (type === "checkbox" && !checked)) continue;
+    if (dataset.as === "list") body[name] = [...(body[name] ?? []), value];
+    else body[name] = dataset.as === "lines" ? value.split("\n").filter((line) => line.trim()) : value;
+  }
+  return body;
+}
+
+function describeImport({ added, changed, deleted, conflicts, absent_books: absent }) {
+  return [
+    `Imported: ${added} added, ${changed} changed, ${deleted} deleted.`,
+    ...conflicts.map(({ what, here, there, kept }) => `${what}: ${here} here, ${there} there; kept ${kept}.`),
+    absent.length ? `Work on these books is kept until they are added: ${absent.join("; ")}.` : "",
+  ].join("\n");
+}
+
+/** Load a page, and say there what was done, with a way to undo it. */
+function finish(message, change, address) {
+  sessionStorage.setItem(DONE, JSON.stringify({ message, change, from: location.href }));
+  if (address) location.assign(address);
+  else location.reload();
+}
+
+async function submit(form, button) {
+  const settings = { ...form.dataset, ...button.dataset };
+  if (settings.confirm && !confirm(settings.confirm)) return;
+  const body = bodyOf(form, settings);
+  const values = { ...body };
+  const fill = (text) => text.replace(/\{(\w+)\}/g, (_, name) => (delete body[name], encodeURIComponent(values[name])));
+  Object.assign(values, await call(fill(settings.call), body));
+  const report = values.conflicts ? describeImport(values) : settings.done;
+  finish(report, values.change, settings.then && root + fill(settings.then));
+}
+
+document.addEventListener("submit", (event) => {
+  const { target: form, submitter: button } = event;
+  if (!form.dataset.call) return;
+  event.preventDefault();
+  button.disabled = true;
+  submit(form, button).catch(complain).finally(() => (button.disabled = false));
+});
+
+const done = JSON.parse(sessionStorage.getItem(DONE));
+if (done) {
+  sessionStorage.removeItem(DONE);
+  const back = done.from === location.href ? null : done.from;
+  const undo = () => call(`POST /history/${done.change}/undo`).then(() => finish("Undone.", null, back), complain);
+  say(done.message, { undo: done.change && undo });
+}

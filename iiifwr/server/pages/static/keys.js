@@ -1,0 +1,19 @@
+// A key presses, or moves into, the visible element whose data-key names it.
+
+export function isTyping(event) {
+  return event.target.matches("input, textarea, select");
+}
+
+document.addEventListener("keydown", (event) => {
+  if (event.ctrlKey || event.metaKey || event.altKey || event.defaultPrevented || isTyping(event)) return;
+  const key = { Backspace: "Delete", "=": "+" }[event.key] ?? event.key;
+  if (key === "Enter" && event.target.matches("a, summary, button:not(.pick)")) return;
+  const target = [...document.querySelectorAll("[data-key]")].find(
+    (element) => element.dataset.key.toLowerCase() === key.toLowerCase() && element.offsetParent,
+  );
+  if (!target) return;
+  event.preventDefault();
+  if (target.matches("input, textarea")) target.focus();
+  // A key that is held down must not judge pages that nobody has seen.
+  else if (!event.repeat) target.click();
+});

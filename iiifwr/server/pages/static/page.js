@@ -1,0 +1,81 @@
+// One page: deep zoom, with its marks laid over it.
+
+import { call, complain, inTurn, root, say } from "./api.js";
+import { Editor } from "./editor.js";
+import { undoing } from "./undo.js";
+
+const zoom = document.getElementById("zoom");
+const id = zoom.dataset.page;
+const boxFrom = (text) => (text ? text.split(",").map(Number) : null);
+
+const viewer = OpenSeadragon({
+  element: zoom,
+  drawer: "canvas",
+  showNavigationControl: false,
+  maxZoomPixelRatio: 3,
+  animationTime: 0.4,
+  imageLoaderLimit: 4,
+  timeout: 120000,
+  gestureSettingsMouse: { clickToZoom: false, dblClickToZoom: true },
+});
+// The page's own keys come first; the arrows still pan when no mark is selected.
+viewer.addHandler("canvas-key", (event) => (event.preventDefaultAction = !event.originalEvent.key.startsWith("Arrow")));
+viewer.addHandler("tile-load-failed", () => say("The library did not send the image. Load this page again later.", { bad: true }));
+
+function showStatus(page) {
+  const badge = document.getElementById("status");
+  Object.assign(badge, { className: `badge ${page.status}`, textContent: JSON.parse(badge.dataset.words)[page.status] });
+  for (const button of document.querySelectorAll("[data-verdict]")) button.ariaPressed = button.dataset.verdict === page.verdict;
+}
+
+async function load() {
+  const { page, marks } = await call(`GET /pages/${id}`);
+  editor.open(page, marks);
+  editor.sheet.point(boxFrom(zoom.dataset.xywh));
+  showStatus(page);
+  return page;
+}
+
+const record = undoing(() => editor, load);
+const editor = new Editor({
+  mayEdit: JSON.parse(zoom.dataset.mayEdit),
+  alwaysDrawing: false,
+  async onSaved(page, change) {
+    record(page, change);
+    showStatus((await call(`GET /pages/${id}`)).page);
+  },
+  suggestBox() {
+    const { x, y, width, height } = viewer.viewport.getBounds();
+    return [x + width * 0.4, y + height * 0.45, width * 0.2, height * 0.1];
+  },
+});
+
+for (const button of document.querySelectorAll("[data-verdict]")) {
+  button.onclick = () => {
+    const verdict = button.ariaPressed === "true" ? null : button.dataset.verdict;
+    editor.settle({ keepNew: verdict === "yes" });
+    inTurn(async () => {
+      record(editor.page, (await call(`PUT /pages/${id}/verdict`, { verdict })).change);
+      await load();
+    }).catch(complain);
+  };
+}
+
+for (const button of document.querySelectorAll("[data-zoom]")) {
+  const factor = Number(button.dataset.zoom);
+  button.onclick = () => (factor ? viewer.viewport.zoomBy(factor).applyConstraints() : viewer.viewport.goHome());
+}
+
+for (const element of document.querySelectorAll("[data-point]")) {
+  for (const type of ["pointerenter", "focusin"]) {
+    element.addEventListener(type, () => editor.sheet.point(boxFrom(element.dataset.point)));
+  }
+}
+
+// The viewport is in canvas coordinates, because the image is given the canvas's width.
+load().then(({ width, height }) => {
+  const layer = document.createElement("div");
+  layer.append(editor.sheet.svg);
+  viewer.addOnceHandler("open", () => viewer.addOverlay(layer, new OpenSeadragon.Rect(0, 0, width, height)));
+  viewer.open({ tileSource: `${root}/iiif/pages/${id}/image/info.json`, width });
+}, complain);

@@ -1,0 +1,111 @@
+// The layer over a page image where boxes are shown, drawn and dragged. Boxes are [x, y, w, h] on the canvas.
+
+import { root } from "./api.js";
+
+const LEAST_SIDE = 0.006; // of the page's height
+
+function shape(name, attributes) {
+  const element = document.createElementNS("http://www.w3.org/2000/svg", name);
+  for (const [attribute, value] of Object.entries(attributes)) element.setAttribute(attribute, value);
+  return element;
+}
+
+const place = ([x, y, width, height]) => ({ x, y, width, height });
+
+/** Sends "pick", "drag" and "drop" about a mark, and "sketch" when a new box begins. */
+export class Sheet extends EventTarget {
+  svg = shape("svg", { class: "sheet", preserveAspectRatio: "none", "aria-hidden": "true" });
+  /** Whether dragging on the bare page starts a box. Otherwise it is left to whatever lies below, to pan. */
+  drawing = false;
+  #heat = shape("g", {});
+  #boxes = shape("g", {});
+  #pointer = shape("g", {});
+  #marks = new WeakMap();
+
+  constructor() {
+    super();
+    this.svg.append(this.#heat, this.#pointer, this.#boxes);
+    this.svg.addEventListener("pointerdown", (event) => this.#press(event));
+  }
+
+  open(page) {
+    this.page = page;
+    this.svg.setAttribute("viewBox", `0 0 ${page.width} ${page.height}`);
+    this.point(null);
+  }
+
+  paint(marks, selected) {
+    const corner = this.page.height / 70;
+    this.#boxes.replaceChildren();
+    for (const mark of marks) {
+      const [x, y, w, h] = mark.box;
+      const state = `${mark.score === null ? "stated" : "guessed"} ${mark === selected ? "selected" : ""}`;
+      const parts = [shape("rect", { class: `mark ${state}`, ...place(mark.box) })];
+      if (mark === selected) parts.push(shape("circle", { class: "corner", cx: x + w, cy: y + h, r: corner / 1.5 }));
+      for (const part of parts) this.#marks.set(part, mark);
+      this.#boxes.append(...parts);
+    }
+  }
+
+  /** Tint a place that is no mark, such as a search's hit. */
+  point(box) {
+    this.#pointer.replaceChildren(...(box ? [shape("rect", { class: "pointed", ...place(box) })] : []));
+  }
+
+  showHeat(shown) {
+    this.#heat.replaceChildren();
+    if (!shown || this.page.score === null) return;
+    const whole = place([0, 0, this.page.width, this.page.height]);
+    const mask = shape("mask", { id: "heat" });
+    mask.append(shape("image", { href: `${root}/pages/${this.page.id}/heat.png`, preserveAspectRatio: "none", ...whole }));
+    this.#heat.append(mask, shape("rect", { class: "heat", mask: "url(#heat)", ...whole }));
+  }
+
+  /** The nearest box that lies on the page. */
+  fit([x, y, w, h]) {
+    const { width, height } = this.page;
+    const clamp = (value, least, most) => Math.round(Math.min(Math.max(value, least), most));
+    [w, h] = [clamp(w, LEAST_SIDE * height, width), clamp(h, LEAST_SIDE * height, height)];
+    return [clamp(x, 0, width - w), clamp(y, 0, height - h), w, h];
+  }
+
+  #tell(type, mark) {
+    this.dispatchEvent(new CustomEvent(type, { detail: mark }));
+  }
+
+  #position({ clientX, clientY }) {
+    const { x, y } = new DOMPoint(clientX, clientY).matrixTransform(this.svg.getScreenCTM().inverse());
+    return [Math.min(Math.max(x, 0), this.page.width), Math.min(Math.max(y, 0), this.page.height)];
+  }
+
+  #press(press) {
+    let mark = this.#marks.get(press.target);
+    const resizing = press.target.matches(".corner");
+    const moving = press.target.matches(".selected");
+    if (press.button || !this.page) return;
+    if (!resizing && !moving && !this.drawing) return mark && this.#tell("pick", mark);
+    press.stopPropagation();
+    press.preventDefault();
+
+    const [x0, y0] = this.#position(press);
+    const [x, y, w, h] = mark?.box ?? [];
+    const anchor = resizing ? [x, y] : [x0, y0];
+    const ended = new AbortController();
+    let dragged = false;
+    const drag = (event) => {
+      if (!dragged && Math.hypot(event.clientX - press.clientX, event.clientY - press.clientY) < 4) return;
+      const [x1, y1] = this.#position(event);
+      if (!dragged && !resizing && !moving) this.#tell("sketch", (mark = { id: null, score: null, box: [x0, y0, 1, 1] }));
+      dragged = true;
+      const spanned = [Math.min(anchor[0], x1), Math.min(anchor[1], y1), Math.abs(x1 - anchor[0]), Math.abs(y1 - anchor[1])];
+      mark.box = this.fit(moving ? [x + x1 - x0, y + y1 - y0, w, h] : spanned);
+      this.#tell("drag", mark);
+    };
+    const release = () => {
+      ended.abort();
+      if (mark) this.#tell(dragged ? "drop" : "pick", mark);
+    };
+    addEventListener("pointermove", drag, { signal: ended.signal });
+    for (const type of ["pointerup", "pointercancel"]) addEventListener(type, release, { signal: ended.signal });
+  }
+}

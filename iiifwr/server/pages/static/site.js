@@ -1,0 +1,23 @@
+// What every page has.
+
+import { say } from "./api.js";
+import "./forms.js";
+import "./keys.js";
+import "./live.js";
+
+for (const time of document.querySelectorAll("time")) {
+  time.textContent = new Date(time.dateTime).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
+}
+
+for (const button of document.querySelectorAll("[data-copy]")) {
+  const source = document.getElementById(button.dataset.copy);
+  button.onclick = async () => {
+    getSelection().selectAllChildren(source);
+    await navigator.clipboard?.writeText(source.innerText);
+    say(navigator.clipboard ? "Copied." : "Selected. Copy it with your keyboard.");
+  };
+}
+
+addEventListener("error", ({ target }) => {
+  if (target.matches?.("main img[src]")) say("A library did not send an image. Load this page again later.", { bad: true });
+}, true);

@@ -1,0 +1,29 @@
+"""Adding books and watching the run, and the history of changes."""
+
+from flask import render_template
+
+from iiifwr.server.access import workspace
+from iiifwr.server.pages.blueprint import pages
+from iiifwr.server.parameters import Offset, Query, read_query
+
+PROBLEMS_SHOWN, CHANGES_AT_ONCE = 200, 100
+
+
+class HistoryView(Query):
+    offset: Offset = 0
+
+
+@pages.get("/harvest")
+def harvest() -> str:
+    space = workspace()
+    return render_template("harvest.html", status=space.status(limit=PROBLEMS_SHOWN), error=space.background.error)
+
+
+@pages.get("/history")
+def history() -> str:
+    view = read_query(HistoryView)
+    changes = workspace().journal.history(limit=CHANGES_AT_ONCE + 1, offset=view.offset)
+    more = len(changes) > CHANGES_AT_ONCE
+    return render_template(
+        "history.html", view=view, changes=changes[:CHANGES_AT_ONCE], more=more, step=CHANGES_AT_ONCE
+    )

@@ -1,0 +1,25 @@
+import pytest
+from playwright.sync_api import expect
+
+from tests.browser import chromium, tab
+from tests.serving import served
+
+expect.set_options(timeout=60_000)
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with chromium() as launched:
+        yield launched
+
+
+@pytest.fixture
+def server(workspace):
+    with served(workspace) as client:
+        yield client
+
+
+@pytest.fixture
+def window(browser, server):
+    with tab(browser, base_url=server.url) as page:
+        yield page

@@ -1,0 +1,78 @@
+"""What holds on every page: it is accessible, fits a tablet, keeps text as text, and shows strangers nothing private."""
+
+import pytest
+
+from iiifwr.search.records import Writing
+from iiifwr.store.standing import touch
+from tests.browser import tab
+from tests.demo import marks_on, page_of
+from tests.serving import shared
+from tests.shared_data import ROOT
+
+AXE = ROOT / ".venv/node_modules/axe-core/axe.min.js"
+MARKUP = """<img id=injected src=x>"'><b id=injected>"""
+
+
+@pytest.fixture
+def paths(workspace):
+    """An address for each page, in a workspace where every text that a person or a manifest can set is markup."""
+    page, other = page_of(workspace, "copy A", 3), page_of(workspace, "copy B", 3)
+    written = page_of(workspace, "Daybook", 1)
+    with workspace.db.writing():
+        workspace.db.execute(
+            "UPDATE books SET label = label || ?1, attribution = ?1, rights = 'javascript:1', metadata = json_object(?1, ?1)",
+            [MARKUP],
+        )
+        workspace.db.execute("UPDATE pages SET label = label || ?", [MARKUP])
+        for book in workspace.books.all():
+            touch(workspace.db, book.key)
+    workspace.work.edit(marks_on(workspace, page)[0].id, tags=[MARKUP], transcription=MARKUP, note=MARKUP, who=MARKUP)
+    hand = workspace.hands.name(MARKUP, Writing(pages=[page.id]), notes=MARKUP).hand
+    snapshot = workspace.snapshots.take(MARKUP).id
+    copies = f"/copies?book={page.book}&book={other.book}"
+    return [
+        *("/", "/?group_by=kind", "/?query=absent", "/harvest", "/history", "/share", "/hands", "/similar", "/copies"),
+        *(f"/books/{page.book}", f"/pages/{page.id}", f"/pages/{written.id}", f"/review?page={page.id}"),
+        *(f"/similar?page={page.id}", f"/similar?hand={hand}", f"/hands/{hand}", f"/hands?book={written.book}"),
+        *(copies, f"{copies}&snapshot={snapshot}", f"/snapshots/{snapshot}", "/search?q=injected", "/search?q=tide"),
+        *("/sign-in", "/books/absent"),
+    ]
+
+
+def test_the_list_above_has_every_page(server, paths):
+    routes = server.app.url_map.bind("localhost")
+    visited = {routes.match(path.partition("?")[0])[0] for path in paths}
+    assert {name for name in server.app.view_functions if name.startswith("pages.")} - visited == {"pages.static"}
+
+
+@pytest.mark.skipif(not AXE.is_file(), reason="axe-core is not installed; scripts/setup dev installs it with npm")
+@pytest.mark.parametrize("width", [768, 1400])
+def test_pages_are_accessible_fit_the_window_stay_on_this_server_and_keep_text_as_text(browser, server, paths, width):
+    faults = []
+    with tab(browser, width, base_url=server.url) as window:
+        window.on(
+            "request", lambda sent: sent.url.startswith((server.url, "blob:", "data:")) or faults.append(sent.url)
+        )
+        for path in paths:
+            assert window.goto(path).status == (404 if path == "/books/absent" else 200), path
+            if path.startswith(("/pages", "/review")):
+                window.locator(".mark-card .pick").first.click()
+            window.evaluate(AXE.read_text())
+            violations = window.evaluate("axe.run({resultTypes: ['violations']}).then(found => found.violations)")
+            serious = [each for each in violations if each["impact"] in ("serious", "critical")]
+            faults += [(path, each["id"], each["nodes"][0]["html"]) for each in serious]
+            if window.evaluate("document.documentElement.scrollWidth > innerWidth"):
+                faults.append((path, "is wider than the window"))
+            if window.locator("#injected, [href^=javascript]").count():
+                faults.append((path, "reads text as markup"))
+    assert faults == []
+
+
+def test_a_stranger_sees_the_published_book_and_no_trace_of_the_others(workspace, paths):
+    workspace.work.publish([workspace.books.find("Tides").key])
+    with shared(workspace) as stranger:
+        pages = {path: stranger.get(path, headers={"Accept": "text/html"}) for path in paths}
+    assert "A Discourse of the Tides" in pages["/"].text and "A Discourse of the Tides" in pages["/search?q=tide"].text
+    for path, reply in pages.items():
+        assert reply.status_code in (200, 404), path
+        assert not [word for word in ("Gardens", "Daybook", "Bees", str(ROOT), "data-call") if word in reply.text], path
