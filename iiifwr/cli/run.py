@@ -63,7 +63,8 @@ def run(
         return _estimate(sources, folder, as_json, flags)
     workspace = options.opened(folder, create=bool(sources), **flags)
     server = _serve(workspace) if serve else None
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    for request_to_stop in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(request_to_stop, signal.default_int_handler)
     try:
         with showing_progress() as show:
             progress = workspace.run(sources, retry_failed=retry_failed, refresh=refresh, on_progress=show)

@@ -39,6 +39,8 @@ class Layout:
     height: float | None
     unit: str | None
     lines: tuple[Line, ...]
+    extent: tuple[float, float] | None = None
+    """The page's size as its parts show it, for a file that states none."""
 
 
 class LayoutReader(Protocol):

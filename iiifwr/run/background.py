@@ -17,6 +17,7 @@ from iiifwr.run.coordinator import carry_out
 from iiifwr.run.jobs import Tools, attempt, cause_of, commit
 from iiifwr.run.sources import Order
 from iiifwr.run.status import is_running
+from iiifwr.work.journal import EDITED
 
 if TYPE_CHECKING:
     from iiifwr.workspace import Workspace
@@ -90,9 +91,9 @@ class Background:
 def encode_edits(workspace: Workspace, stop: threading.Event) -> None:
     db = workspace.db
     edited = db.column(
-        """SELECT id FROM shelf WHERE kind IS NOT NULL
-        AND id IN (SELECT book_id FROM pages WHERE (samples_due OR layout_due) AND samples_due AND error IS NULL)
-        AND key IN (SELECT book FROM verdicts UNION SELECT book FROM statements UNION SELECT book FROM book_kinds)"""
+        f"""SELECT id FROM shelf WHERE kind IS NOT NULL
+        AND id IN (SELECT book_id FROM pages WHERE {planning.DUE} AND samples_due = ? AND error IS NULL)""",
+        [EDITED],
     )
     for book_id in edited:
         with db.writing():

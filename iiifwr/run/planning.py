@@ -19,14 +19,16 @@ if TYPE_CHECKING:
 OUTDATED = "pages.error IS NULL AND (detected_by IS NOT :detector OR layout_due)"
 UNFINISHED = f"(({OUTDATED}) OR {FAILED})"
 EVERY_PAGE = "1"
+DUE = "(samples_due OR layout_due)"
+"""Spelt as in the index of due pages, which SQLite uses only for a query that repeats it."""
 
 
 def books_with_work(db: Database, *, begun_only: bool) -> list[int]:
     """Books with pages to look at or encode. `begun_only` leaves out pages that were never looked at."""
     return db.column(
-        """SELECT book_id FROM pages WHERE (detected_by < :detector OR detected_by > :detector) AND error IS NULL
+        f"""SELECT book_id FROM pages WHERE (detected_by < :detector OR detected_by > :detector) AND error IS NULL
         UNION SELECT book_id FROM pages WHERE detected_by IS NULL AND error IS NULL AND NOT :begun_only
-        UNION SELECT book_id FROM pages WHERE (samples_due OR layout_due) AND error IS NULL AND detected_by""",
+        UNION SELECT book_id FROM pages WHERE {DUE} AND error IS NULL AND detected_by""",
         {"detector": db.state("detector"), "begun_only": begun_only},
     )
 
@@ -74,7 +76,7 @@ def decide_kind(db: Database, book_id: int) -> None:
 
 def pages_to_encode(db: Database, book_id: int) -> list[int]:
     """Settle the due pages that need no image, which in a printed book is nearly all, and return the others."""
-    due = "book_id = ? AND (samples_due OR layout_due) AND NOT layout_due AND detected_by AND error IS NULL"
+    due = f"book_id = ? AND {DUE} AND NOT layout_due AND detected_by AND error IS NULL"
     if db.column("SELECT kind FROM shelf WHERE id = ?", [book_id]) == ["print"]:
         db.execute(
             f"""UPDATE pages SET samples_due = 0 WHERE {due}

@@ -18,7 +18,7 @@ PATHS = ("detector_model", "hands_model")
 
 
 class Settings(ServerSettings, HarvestSettings, AnalysisSettings):
-    model_config = ConfigDict(frozen=True, extra="forbid")
+    model_config = ConfigDict(frozen=True, extra="forbid", hide_input_in_errors=True)
 
 
 def load_settings(workspace: Path | None = None, **flags: Any) -> Settings:

@@ -47,7 +47,7 @@ def save_failure(db: Database, failure: Failure, asked_with: Sequence[str]) -> N
     """Record why a source could not be read. A book that an earlier harvest read keeps its pages."""
     db.execute(
         """INSERT INTO books (key, source, label, error, asked_with) VALUES (?1, ?2, ?3, ?4, ?5)
-        ON CONFLICT (source) DO UPDATE SET error = ?4, asked_with = coalesce(?5, asked_with), revision = revision + 1""",
+        ON CONFLICT (source) DO UPDATE SET error = ?4, asked_with = ?5, revision = revision + 1""",
         [key_of(failure.source), failure.source, failure.label, failure.cause, as_json(asked_with)],
     )
 
@@ -85,7 +85,8 @@ def _save_pages(db: Database, book_id: int, book: Book) -> None:
         page_id = db.one(
             """INSERT INTO pages (book_id, canvas, position, label, width, height, layout_due)
             VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7)
-            ON CONFLICT (book_id, canvas) DO UPDATE SET position = ?3, label = ?4, width = ?5, height = ?6 RETURNING id""",
+            ON CONFLICT (book_id, canvas) DO UPDATE SET position = ?3, label = ?4, width = ?5, height = ?6
+            RETURNING id""",
             [book_id, page.canvas, position, page.label, page.width, page.height, page.layout is not None],
         )[0]
         before = old.pop(page.canvas, None)

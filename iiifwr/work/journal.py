@@ -15,6 +15,9 @@ from iiifwr.store.standing import restate, touch
 
 Row = dict[str, Any]
 
+EDITED = 2
+"""A page's `samples_due` after a person's change, which a server encodes without waiting for a run."""
+
 
 def new_id() -> str:
     """Unique across workspaces, so that their work can be merged."""
@@ -114,7 +117,8 @@ class Journal:
         for place in {(row["book"], row["canvas"]) for table, row in rows if table in ("verdicts", "statements")}:
             for page_id in self._db.column(f"SELECT id FROM pages WHERE {of_book} AND canvas = ?", place):
                 restate(self._db, page_id)
+                self._db.execute("UPDATE pages SET samples_due = ? WHERE id = ?", [EDITED, page_id])
         for key in {row["book"] for table, row in rows if table == "book_kinds"}:
-            self._db.execute(f"UPDATE pages SET samples_due = 1 WHERE {of_book}", [key])
+            self._db.execute(f"UPDATE pages SET samples_due = ? WHERE {of_book}", [EDITED, key])
         for key in {row["book"] for _, row in rows if "book" in row}:
             touch(self._db, key)

@@ -66,7 +66,7 @@ def test_an_unknown_name_lists_the_choices(cli, tmp_path):
 
 @pytest.mark.parametrize("package", sorted((ROOT / "plugins").iterdir()), ids=lambda path: path.name)
 def test_built_in_plugins_import_only_the_public_api(package):
-    public = ("iiifwr.plugin", "iiifwr.runtime", "iiifwr.ink")
+    public = ("iiifwr.plugin", "iiifwr.runtime", "iiifwr.ink", "iiifwr.training", "iiifwr.corpus")
     trees = [ast.parse(path.read_text()) for path in package.rglob("*.py")]
     modules = {node.module for tree in trees for node in ast.walk(tree) if isinstance(node, ast.ImportFrom)}
     assert {name for name in modules if name.startswith("iiifwr.") and not name.startswith(public)} == set()

@@ -54,7 +54,7 @@ CREATE TABLE pages (
     error TEXT,
     layout_due INTEGER NOT NULL DEFAULT 0,
     layout_error TEXT,
-    samples_due INTEGER NOT NULL DEFAULT 0,  -- something that the samples depend on may have changed
+    samples_due INTEGER NOT NULL DEFAULT 0,  -- what they depend on may have changed: 1 in a run, 2 by a person
     sampled_as TEXT,  -- a digest of all that they depend on
     UNIQUE (book_id, canvas)
 );

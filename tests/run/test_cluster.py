@@ -1,0 +1,103 @@
+"""A real Dask scheduler, with workers in processes of their own."""
+
+import json
+import os
+import signal
+import subprocess
+import sys
+import time
+from contextlib import contextmanager
+
+import pytest
+
+from iiifwr import Workspace
+from iiifwr.errors import RunError
+from tests.processes import command, install_plugin
+from tests.run.books import results, run_in, stock
+
+distributed = pytest.importorskip("distributed")
+
+
+@contextmanager
+def dask(*arguments, **options):
+    with subprocess.Popen([sys.executable, "-m", "dask", *map(str, arguments), "--no-dashboard"], **options) as process:
+        try:
+            yield process
+        finally:
+            process.kill()
+
+
+@contextmanager
+def worker(address, name, folder, **environment):
+    """It starts in a folder of its own, and is ready when this yields."""
+    options = ("--name", name, "--nthreads", 1, "--no-nanny", "--host", "127.0.0.1", "--memory-limit", 0)
+    with dask("worker", address, *options, cwd=folder, env=os.environ | environment) as process:
+        with distributed.Client(address, set_as_default=False) as client:
+            while name not in [each["name"] for each in client.scheduler_info(-1)["workers"].values()]:
+                time.sleep(0.05)
+        yield process
+
+
+@pytest.fixture(scope="module")
+def address(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("scheduler")
+    listening = ("--host", "127.0.0.1", "--port", 0, "--dashboard-address", "127.0.0.1:0")
+    with dask("scheduler", *listening, "--scheduler-file", folder / "file"):
+        while not (folder / "file").is_file() or not (folder / "file").read_text().endswith("}"):
+            time.sleep(0.05)
+        found = json.loads((folder / "file").read_text())["address"]
+        with worker(found, "steady", folder):
+            yield found
+
+
+def test_results_equal_the_local_ones_when_a_worker_and_then_the_coordinator_are_killed(library, address, tmp_path):
+    source = stock(library, clean_pages=20)
+    run_in(tmp_path / "local", source)
+    library.latency = 0.05
+    with worker(address, "doomed", tmp_path) as doomed, Workspace(tmp_path / "w", scheduler=address) as workspace:
+
+        def looked_at():
+            return workspace.db.column("SELECT count(detected_by) FROM pages")[0]
+
+        with subprocess.Popen(command("run", source, "-w", workspace.folder, "--scheduler", address)) as coordinator:
+            for victim, pages in ((doomed, 4), (coordinator, 20)):
+                while looked_at() < pages:
+                    assert coordinator.poll() is None
+                    time.sleep(0.01)
+                victim.kill()
+        assert coordinator.returncode == -signal.SIGKILL
+        left = 44 - looked_at()
+        progress = workspace.run([source])
+    assert (progress.total, progress.failed_pages) == (left, 0)
+    assert "Dask" in progress.device
+    assert results(tmp_path / "w") == results(tmp_path / "local")
+
+
+def test_a_hosts_limit_holds_across_the_cluster(library, address, tmp_path):
+    source = stock(library, clean_pages=6)
+    library.latency = 0.05
+    limits = {library.host: {"concurrency": 1}}
+    with worker(address, "second", tmp_path), Workspace(tmp_path / "w", scheduler=address, hosts=limits) as workspace:
+        assert workspace.run([source]).failed_pages == 0
+    assert library.most_at_once == 1
+
+
+def test_a_worker_with_other_plugins_is_refused_by_name(library, address, tmp_path):
+    extra = "from iiifwr.plugin import *\n@hookimpl\ndef register_detectors(): return [Offer('x', '', print)]"
+    site = install_plugin(tmp_path / "site", "extra", extra)
+    with (
+        worker(address, "odd-one", tmp_path, PYTHONPATH=str(site)),
+        Workspace(tmp_path / "w", scheduler=address) as workspace,
+        pytest.raises(RunError, match=r"worker odd-one is refused: the plugin extra is 1\.0 there and absent here"),
+    ):
+        workspace.run([stock(library)])
+    assert library.log == []
+
+
+def test_a_worker_with_other_weights_is_refused_by_name(address, tmp_path, empty):
+    from iiifwr.run.cluster import Cluster
+
+    analyst = type(empty.analyst)(empty.plugins, empty.settings)
+    analyst.detector.model = "retrained"
+    with pytest.raises(RunError, match=r"worker steady is refused: the detector is \w+ there and retrained here"):
+        Cluster(address, analyst, empty.plugins).__enter__()
