@@ -27,7 +27,7 @@ def train_detector(
     if missing := next((page.path for page in pages if not page.path.is_file()), None):
         raise IiifwrError(f"{missing} is labelled but does not exist. Restore it or remove its label.")
     if shared := _books_in_two_splits(training.pages):
-        training.report(f"Figures will flatter the model: {shared[0]} and {len(shared) - 1} more books span splits.")
+        training.report(f"Figures will flatter the model, since books such as {shared[0]} lie in two splits.")
     _claim(training.folder, _record(offer.name, pages, training, negative_ratio))
     if negative_ratio is not None:
         pages = _with_hardest_clean(pages, offer, negative_ratio, workers)

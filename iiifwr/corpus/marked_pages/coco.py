@@ -1,6 +1,7 @@
 """COCO labels: one JSON file, or one for each split."""
 
 import json
+import re
 from collections import defaultdict
 from collections.abc import Collection, Sequence
 from pathlib import Path, PurePosixPath
@@ -48,7 +49,7 @@ def _images(coco: dict[str, Any], file: Path) -> list[_Found]:
     annotations = defaultdict(list)
     for annotation in coco["annotations"]:
         annotations[str(annotation["image_id"])].append(annotation)
-    split = split_named_in([file.stem, file.parent.name])
+    split = split_named_in([*re.split("[-_.]", file.stem), file.parent.name])
     found = []
     for image in coco["images"]:
         path = _image_file(PurePosixPath(image["file_name"].replace("\\", "/")), file)

@@ -1,7 +1,7 @@
 """What the label formats share: the names of splits, boxes as fractions, and choosing among classes."""
 
 import math
-import re
+import string
 from collections.abc import Collection, Iterable
 
 from iiifwr.errors import IiifwrError
@@ -22,8 +22,8 @@ _OVERHANG = 0.1  # a box may be drawn a little past the page's edge
 
 
 def split_named_in(names: Iterable[str]) -> str:
-    """From the first name, such as `instances_val2017`, that has a split's name among its words."""
-    words = (word for name in names for word in re.findall("[a-z]+", name.lower()))
+    """From the first name that is a split's, such as `Test` or `val2017`."""
+    words = (name.lower().rstrip(string.digits) for name in names)
     return next((SPLITS[word] for word in words if word in SPLITS), "train")
 
 

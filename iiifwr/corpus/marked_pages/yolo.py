@@ -1,5 +1,6 @@
 """YOLO labels: a text file for each image, beside it or in a `labels` folder that mirrors `images`."""
 
+import re
 from collections.abc import Collection
 from pathlib import Path
 
@@ -8,6 +9,8 @@ from iiifwr.errors import IiifwrError
 from iiifwr.geometry import Box
 from iiifwr.images import image_files
 from iiifwr.plugin.training import LabelledPage
+
+_LOOKS_LIKE_LABELS = re.compile(rb"\s*\d+(\s+[\d.,]+){4}")
 
 
 def read_yolo(folder: Path, classes: Collection[str]) -> list[LabelledPage]:
@@ -19,6 +22,7 @@ def read_yolo(folder: Path, classes: Collection[str]) -> list[LabelledPage]:
             f"{folder} holds no index.jsonl, COCO file, workspace, or images with YOLO label files. "
             "For YOLO, name the folder that holds `images` and `labels`."
         )
+    _refuse_strays({file for file in files.values() if file})
     rows = {image: _rows(file) if file else [] for image, file in files.items()}
     kept = handwriting_classes({name for found in rows.values() for name, _ in found}, classes)
     pages = []
@@ -37,6 +41,14 @@ def _label_file(image: Path) -> Path | None:
             folders += [parent.with_name(name) / image.parent.relative_to(parent) for name in ("labels", "Labels")]
     files = (folder / f"{image.stem}{suffix}" for folder in folders for suffix in (".txt", ".TXT"))
     return next((file for file in files if file.is_file()), None)
+
+
+def _refuse_strays(used: set[Path]) -> None:
+    """A misnamed label file would otherwise make its marked page a clean one."""
+    for folder in {file.parent for file in used}:
+        for stray in set(folder.glob("*.txt")) - used:
+            if _LOOKS_LIKE_LABELS.match(stray.read_bytes()):
+                raise IiifwrError(f"{stray} labels no image. Give it its image's name, or remove it.")
 
 
 def _rows(file: Path) -> list[tuple[str, Box]]:

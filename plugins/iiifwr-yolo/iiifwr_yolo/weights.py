@@ -55,7 +55,12 @@ def save_network(network: Any, path: Path, side: int = SIDE) -> None:
 def load_network(start: Path) -> Any:
     """A one-class network to train: from our ONNX, YOLOv5s' safetensors, or untrained from an ultralytics YAML."""
     if start.suffix == ".yaml":
-        return DetectionModel(str(start), nc=1, verbose=False)
+        try:
+            return DetectionModel(str(start), nc=1, verbose=False)
+        except FileNotFoundError:
+            raise IiifwrError(f"{start} is neither a file nor one of ultralytics'. Try {_PAPERS_NETWORK}.") from None
+    if not start.is_file():
+        raise IiifwrError(f"{start} is not a file. Start from an .onnx, .safetensors or .yaml file.")
     architecture, saved = _read_onnx(start) if start.suffix == ".onnx" else (_PAPERS_NETWORK, _read_tensors(start))
     network = DetectionModel(architecture, nc=1, verbose=False)
     wanted = network.state_dict()
