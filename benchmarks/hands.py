@@ -12,6 +12,7 @@ from pathlib import Path
 import click
 import numpy as np
 from pydantic import TypeAdapter
+from scipy.spatial.distance import cdist
 from threadpoolctl import threadpool_limits
 
 from iiifwr.analyse.hands import HandSystem, load_system
@@ -21,7 +22,7 @@ from iiifwr.corpus.writers.splits import for_testing
 from iiifwr.evaluation.hands.experiments import LEVELS, SHORT_QUERIES, Evaluation, evaluate
 from iiifwr.evaluation.hands.report import headline, write_hands_report
 from iiifwr.harvest.layout import read_layout
-from iiifwr.plugin import Line, ModelChoice
+from iiifwr.plugin import Box, Line, ModelChoice
 from iiifwr.plugin.registry import Plugins
 from iiifwr.runtime import content_hash
 from iiifwr.settings import load_settings
@@ -33,8 +34,10 @@ CORES = 2
 PAPERS_PAGE = 8
 """Lines, which makes the paper's 40,000 patches."""
 LEAST_SECONDS = 3
-SAME_OUTLINE = 6
-"""Pixels by which a line's width and height may together differ between the index and its source's layout."""
+REDUCED_SIDE = 3200
+"""The index's `scale` counts from the original, or for a large one, from a copy with this long side."""
+SAME_PLACE = 8
+"""In pixels."""
 
 
 def pages_per_second(system: HandSystem, pages: Sequence[WriterPage]) -> float:
@@ -69,22 +72,28 @@ def compare_speed(plugins: Plugins) -> None:
     )
 
 
+def texts_by_place(lines: Sequence[Line], known: Sequence[Line], scale: float) -> list[str]:
+    """For each line, the text of the known line that lies in its place once scaled and shifted, if one does."""
+    ours = np.array([line.box for line in lines])
+    theirs = np.array([Box(*np.min(line.polygon, axis=0), *np.ptp(line.polygon, axis=0)) for line in known]) * scale
+    of_same_size = cdist(ours[:, 2:], theirs[:, 2:]).argmin(1)
+    distances = cdist(ours, theirs + np.median(ours - theirs[of_same_size], axis=0) * (1, 1, 0, 0))
+    return [known[row.argmin()].text if row.min() <= SAME_PLACE else "" for row in distances]
+
+
 def with_texts(pages: Sequence[WriterPage], sources: Path, plugins: Plugins) -> list[WriterPage]:
-    """The index has no transcriptions, so each line takes that of the line of its size in its source's layout."""
+    """The index has no transcriptions, so they come from the layout files of its sources."""
     index = {row["path"]: row for row in rows(DATA / "hands" / "index.jsonl")}
 
     def load(page: WriterPage) -> Scan:
         row, scan = index[page.name], page.load()
         name = Path(row["repo_path"]).with_suffix(".xml").name
-        layout = next(path for path in (sources / row["source_repo"]).rglob("*.xml") if path.name == name)
-        known = [line for line in read_layout(plugins, layout.read_bytes()).lines if line.polygon]
-        sizes = np.array([np.ptp(line.polygon, axis=0) for line in known]).reshape(-1, 2) * row["scale"]
-
-        def transcribed(line: Line) -> Line:
-            alike = np.flatnonzero(np.abs(sizes - np.ptp(line.polygon, axis=0)).sum(1) <= SAME_OUTLINE)
-            return replace(line, text=known[alike[0]].text) if len(alike) == 1 else line
-
-        return replace(scan, lines=tuple(map(transcribed, scan.lines)))
+        file = next(path for path in (sources / row["source_repo"]).rglob("*.xml") if path.name == name)
+        layout = read_layout(plugins, file.read_bytes())
+        known = [line for line in layout.lines if line.polygon]
+        scales = row["scale"], row["scale"] * REDUCED_SIDE / max(layout.width, layout.height)
+        texts = min((texts_by_place(scan.lines, known, scale) for scale in scales), key=lambda found: found.count(""))
+        return replace(scan, lines=tuple(replace(line, text=t) for line, t in zip(scan.lines, texts, strict=True)))
 
     return [replace(page, load=partial(load, page)) for page in pages]
 

@@ -3,6 +3,7 @@ import json
 import lxml.html
 import pytest
 
+from iiifwr.search.records import Writing
 from tests.writer_sets import folder_per_writer
 
 
@@ -40,3 +41,14 @@ def test_one_command_evaluates_the_default(cli, writers, tmp_path, monkeypatch):
 def test_one_model_cannot_serve_two_systems(cli, writers):
     systems = ("--hands", "sift-vlad", "--hands", "resnet20-vlad")
     assert "=FOLDER" in cli("evaluate", "hands", writers, *systems, "--hands-model", writers, status=1).stderr
+
+
+def test_a_workspaces_named_hands_are_a_labelled_set(cli, workspace, tmp_path):
+    for name, labels in (("Brown", ("copy A", "Tides")), ("Black", ("copy B", "Daybook"))):
+        workspace.hands.name(name, Writing(books=[workspace.books.find(label).key for label in labels]))
+    (found,) = json.loads(cli("evaluate", "hands", workspace.folder, "--out", tmp_path / "out", "--json").stdout)
+    assert (found["counts"]["writers"], found["counts"]["pages"]) == (2, 9)
+    across_books = next(
+        each for each in found["results"] if (each["case"], each["ignored"]) == ("page", "same document")
+    )
+    assert across_books["scores"]["map"]["value"] > 0.9

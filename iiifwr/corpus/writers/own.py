@@ -2,6 +2,7 @@
 
 from functools import partial
 from pathlib import Path
+from unicodedata import normalize
 
 from iiifwr.corpus.writers.records import WriterPage
 from iiifwr.corpus.writers.scans import layout_beside, read_scan
@@ -15,14 +16,18 @@ def read_writer_table(table: Path) -> list[WriterPage]:
     """Paths are relative to the table. An image listed twice would find itself, so it counts once."""
     pages: dict[Path, WriterPage] = {}
     spellings: dict[str, str] = {}
+
+    def first_spelling(name: str) -> str:
+        return spellings.setdefault(" ".join(normalize("NFC", name).casefold().split()), normalize("NFC", name))
+
     for row in read_table(table, ("image", "writer"), ("document", "layout", "split")):
         image = _existing(table, row["image"])
         if not row["writer"]:
             raise IiifwrError(f"{table} gives no writer for {row['image']}. Name one, or remove the row.")
-        writer = spellings.setdefault(" ".join(row["writer"].casefold().split()), row["writer"])
-        layout = _existing(table, row["layout"]) if row.get("layout") else layout_beside(image)
-        split = split_named(row.get("split", ""))
-        page = WriterPage(image.name, writer, row.get("document", ""), split, partial(read_scan, image, layout))
+        writer, document = first_spelling(row["writer"]), first_spelling(row["document"])
+        layout = _existing(table, row["layout"]) if row["layout"] else layout_beside(image)
+        split = split_named(row["split"])
+        page = WriterPage(image.name, writer, document, split, partial(read_scan, image, layout))
         if (first := pages.setdefault(image, page)).writer != writer:
             raise IiifwrError(f"{table} gives {row['image']} to both {first.writer} and {writer}. Keep one row.")
     return list(pages.values())
@@ -42,7 +47,9 @@ def read_writer_folders(folder: Path) -> list[WriterPage]:
 
 
 def _existing(table: Path, cell: str) -> Path:
-    path = table.parent / cell.replace("\\", "/")
-    if not path.is_file():
-        raise IiifwrError(f"{table} names {cell!r}, which is not a file. Give paths relative to the table's folder.")
-    return path.resolve()
+    """macOS and other systems spell the accents in a file's name differently."""
+    typed = cell.replace("\\", "/")
+    for name in (typed, normalize("NFC", typed), normalize("NFD", typed)):
+        if (table.parent / name).is_file():
+            return (table.parent / name).resolve()
+    raise IiifwrError(f"{table} names {cell!r}, which is not a file. Give paths relative to the table's folder.")

@@ -46,7 +46,7 @@ def test_a_table_gives_the_same_pages_as_csv_and_as_xlsx(images):
         ["Anna", "Anna/0.png", "Train", "MS 1", "own.alto"],
         ["ANNA", "Bruno\\0.png", "train", "", ""],
         ["Chloé", "Chloé/0.png", "dev", "", ""],
-        ["Chloé", "./Chloé/0.png", "dev", "", ""],
+        ["Chloe\u0301", "./Chloe\u0301/0.png", "dev", "", ""],
     ]
     workbook = openpyxl.Workbook()
     for row in rows:
