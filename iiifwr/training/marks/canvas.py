@@ -33,7 +33,7 @@ class Canvas:
         flow = np.clip(0.9 + self.chance.field(alpha.shape, 14) * self.chance.between(0.03, 0.2), 0.4, 1.1)
         darken(self.image[spot], np.minimum(alpha * flow * strength, 1), colour)
         strokes = (alpha > 0.22).astype(np.uint8)
-        self.taken[spot] |= cv2.dilate(strokes, np.ones((3, 3), np.uint8))
+        self.taken[spot] |= cv2.dilate(strokes, np.ones((3, 3), np.uint8)) > 0
         if written:
             self.target[spot][cv2.dilate(strokes, COVER) > 0] = WRITTEN
 

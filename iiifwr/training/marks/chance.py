@@ -55,7 +55,12 @@ class Chance:
         noise = self.rng.standard_normal(coarse, np.float32)
         return cv2.resize(noise, (width, height), interpolation=cv2.INTER_CUBIC)
 
+    def bent(self, shape: Sequence[int], across: float, down: float, grain: float) -> tuple[Pixels, Pixels]:
+        """Maps for `cv2.remap` that move pixels smoothly, by about so far in each direction."""
+        rows, columns = np.indices(shape[:2], np.float32)
+        return columns + self.field(shape, grain) * across, rows + self.field(shape, grain) * down
+
     def colour(self, palette: Sequence[tuple[int, int, int]]) -> Pixels:
         """Near one of the palette's colours, as RGB from 0 to 1."""
         varied = np.array(self.pick(palette)) * self.between(0.7, 1.2) * self.rng.uniform(0.92, 1.08, 3)
-        return np.clip(varied / 255, 0, 0.92).astype(np.float32)
+        return np.asarray(np.clip(varied / 255, 0, 0.92), np.float32)

@@ -44,8 +44,9 @@ class Composer:
         self._clean = by_book(self.clean)
         self._marked = by_book([leaf for leaf in written if not leaf.page.lines])
         self._manuscripts = [leaf for leaf in written if leaf.page.lines]
-        self._reader = Reader(repeated(read_hands(hands) if hands else [], lambda script: script.weight), written)
-        self._fonts = repeated(set_fonts(fonts), lambda script: script.weight)
+        scripts = repeated((read_hands(hands) if hands else []) + set_fonts(fonts), lambda script: script.weight)
+        self._reader = Reader([script for script in scripts if not script.is_type], written)
+        self._fonts = [script for script in scripts if script.is_type]
 
     def __call__(self, rng: np.random.Generator) -> tuple[Pixels, Pixels]:
         chance = Chance(int(rng.integers(2**62)))
@@ -140,8 +141,6 @@ class Composer:
 
 def _curled(chance: Chance, *layers: Pixels) -> tuple[Pixels, ...]:
     """Bent as a leaf is in a photograph of an open book."""
-    shape = layers[0].shape[:2]
-    y, x = np.indices(shape, np.float32)
-    y += chance.field(shape, 500, chance.size(100, 300)) * chance.between(2, 9)
+    x, y = chance.bent(layers[0].shape, 2, chance.between(2, 9), chance.size(150, 350))
     ways = [cv2.INTER_LINEAR if layer.ndim == 3 else cv2.INTER_NEAREST for layer in layers]
     return tuple(cv2.remap(a, x, y, way, borderMode=cv2.BORDER_REPLICATE) for a, way in zip(layers, ways, strict=True))

@@ -57,7 +57,7 @@ def paper_of(pixels: Pixels) -> Pixels:
 def darkness(image: Pixels) -> Alpha:
     """How much darker than its paper each pixel is."""
     grey = cv2.cvtColor(image, cv2.COLOR_RGB2GRAY)
-    return np.maximum(1 - grey / (paper_of(grey) + np.float32(1)), 0)
+    return np.asarray(np.maximum(1 - grey / (paper_of(grey) + np.float32(1)), 0))
 
 
 def ink_of(image: Pixels) -> Alpha:

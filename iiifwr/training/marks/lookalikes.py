@@ -50,7 +50,7 @@ def print_scrap(chance: Chance, image: Pixels) -> Alpha:
         cut = np.zeros(count, np.uint8)
         cut[np.concatenate([labels[0], labels[-1], labels[:, 0], labels[:, -1]])] = 1
         cut[0] = 0
-        alpha *= cv2.dilate(cut[labels], np.ones((3, 3), np.uint8)) == 0
+        alpha *= cv2.dilate(cut[labels.astype(np.intp)], np.ones((3, 3), np.uint8)) == 0
     return resized(alpha, chance.size(0.6, 1.2) if chance.happens(0.8) else chance.size(1.2, 2.2))
 
 

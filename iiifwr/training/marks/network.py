@@ -13,6 +13,7 @@ from iiifwr.errors import IiifwrError
 
 CELL = 8
 WIDTH = 64
+MEAN, SPREAD = 150, 64
 STRIDES_8_UP = {"mobilenetv4_conv_small": (2, 3, 4), "resnet18": (2, 3), "convnext_pico": (1, 2)}
 """For each trunk, which of its stages feed the pyramid."""
 
@@ -32,7 +33,7 @@ class HeatNetwork(nn.Module):
 
     def forward(self, rgb: Tensor) -> tuple[Tensor, Tensor]:
         """Each cell's logit, and the features that it was read from."""
-        levels = self.trunk((rgb - 150) / 64)
+        levels = self.trunk((rgb - MEAN) / SPREAD)
         merged = self.merge[-1](self.lateral[-1](levels[-1]))
         for n in reversed(range(len(levels) - 1)):
             merged = self.merge[n](self.lateral[n](levels[n]) + functional.interpolate(merged, scale_factor=2.0))

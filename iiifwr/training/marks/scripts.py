@@ -10,6 +10,7 @@ import cv2
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
+from iiifwr.errors import IiifwrError
 from iiifwr.training.marks.chance import Alpha, Chance, Pixels
 from iiifwr.training.marks.leaves import resized
 
@@ -24,8 +25,8 @@ CENTURY_WEIGHTS = {15: 0.7, 16: 4.0, 17: 3.0, 18: 2.5, 19: 3.0, 20: 1.5, 21: 0.6
 BOOK_HAND_WEIGHT = 0.1
 FORMAL = 0.235
 """The `uprightness` from which an old hand could pass for type."""
-FONT_WEIGHTS = {"italic": 1.5, "script": 0.6, "modern": 0.6}
-"""By the name of the font's folder; any other counts once."""
+FONT_WEIGHTS = {"italic": 1.5, "script": 0.6, "modern": 0.6, "hand": 12}
+"""By the name of the font's folder; any other counts once. Fonts in `hand` imitate handwriting, and count as it."""
 LATIN = ([*"bcdfghjklmnprstvwxyz", "ct", "ff", "gr", "qu", "st", "th"], [*"aeeiiouy", "ae", "ou"])
 GREEK = ([*"βγδζθκλμνξπρστφχψ"], [*"αεηιουωάέὴῶ"])
 
@@ -75,25 +76,33 @@ def uprightness(ink: Pixels) -> float:
 
 
 def set_fonts(folder: Path | None) -> list[Script]:
-    """Made-up text in each font of the folder, or in Pillow's own."""
+    """Made-up text in each font of the folder, and in Pillow's own."""
     chance = Chance(0)
     paths = sorted(p for p in folder.rglob("*") if p.suffix in (".otf", ".ttf", ".woff")) if folder else []
-    fonts = [(path.parent.name, ImageFont.truetype(path, TYPE_SIZE)) for path in paths]
+    fonts: list[tuple[str, ImageFont.FreeTypeFont | ImageFont.ImageFont]]
+    fonts = [("modern", ImageFont.load_default(TYPE_SIZE)), *((path.parent.name, _font(path)) for path in paths)]
     scripts = []
-    for style, font in fonts or [("modern", ImageFont.load_default(TYPE_SIZE))]:  # type: ignore[list-item]
+    for style, font in fonts:
         lines = []
         for _ in range(LINES_A_FONT):
             line = Image.new("L", (TYPE_SIZE * 28, TYPE_SIZE * 3 // 2))
             ImageDraw.Draw(line).text((4, TYPE_SIZE * 1.1), _text(chance, style), 255, font, anchor="ls")
             pixels = np.asarray(line)
             lines.append(pixels[:, : sum(cv2.boundingRect(pixels)[::2]) + 1])
-        scripts.append(Script(lines, FONT_WEIGHTS.get(style, 1), is_type=True))
+        scripts.append(Script(lines, FONT_WEIGHTS.get(style, 1), is_type=style != "hand"))
     return scripts
+
+
+def _font(path: Path) -> ImageFont.FreeTypeFont:
+    try:
+        return ImageFont.truetype(path, TYPE_SIZE)
+    except OSError:
+        raise IiifwrError(f"{path} is not a usable font. Take it out of the folder.") from None
 
 
 def _text(chance: Chance, style: str) -> str:
     consonants, vowels = GREEK if style == "greek" else LATIN
-    references, capitals = chance.happens(0.25), chance.happens(0.1) and style != "script"
+    references, capitals = chance.happens(0.25), chance.happens(0.1) and style not in ("script", "hand")
     words = []
     for _ in range(12):
         word = "".join(chance.pick(consonants) + chance.pick(vowels) for _ in range(chance.whole(1, 3)))
@@ -124,9 +133,9 @@ def block(chance: Chance, script: Script, width: int, count: int) -> Pixels:
 
 def inked(chance: Chance, shapes: Pixels, period: float, *, is_type: bool) -> Alpha:
     """The shapes at that stroke period, as a finer or broader pen or a worn type would leave them."""
-    if not is_type and chance.happens(0.6):
+    if not is_type and chance.happens(0.65):
         shapes = _another_hand(chance, shapes)
-    alpha = cv2.copyMakeBorder(shapes, 4, 4, 4, 4, cv2.BORDER_CONSTANT).astype(np.float32) / 255
+    alpha: Alpha = cv2.copyMakeBorder(shapes, 4, 4, 4, 4, cv2.BORDER_CONSTANT).astype(np.float32) / 255
     alpha = cv2.GaussianBlur(alpha, (5, 5), chance.between(0.4, 1.1))
     if is_type and chance.happens(0.7):
         alpha *= 1 + chance.field(alpha.shape, chance.between(3, 7)) * chance.between(0.05, 0.3)
@@ -140,10 +149,9 @@ def _another_hand(chance: Chance, shapes: Pixels) -> Pixels:
     slant = chance.between(-0.3, 0.35)
     margin = 6 + int(abs(slant) * len(shapes) / 2)
     shapes = cv2.copyMakeBorder(shapes, 6, 6, margin, margin, cv2.BORDER_CONSTANT)
-    y, x = np.indices(shapes.shape, np.float32)
     tremor = chance.between(0.3, 2)
-    x += slant * (y - len(shapes) / 2) + chance.field(shapes.shape, 16) * tremor
-    shapes = cv2.remap(shapes, x, y + chance.field(shapes.shape, 20) * tremor, cv2.INTER_LINEAR)
+    x, y = chance.bent(shapes.shape, tremor, tremor, 18)
+    shapes = cv2.remap(shapes, x + slant * (y - len(shapes) / 2), y, cv2.INTER_LINEAR)
     return cv2.dilate(shapes, np.eye(chance.whole(2, 3), dtype=np.uint8)[::-1]) if chance.happens(0.25) else shapes
 
 
