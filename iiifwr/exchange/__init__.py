@@ -1,0 +1,1 @@
+"""In and out: exports, merging people's work between workspaces, and snapshots."""

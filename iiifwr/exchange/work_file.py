@@ -1,0 +1,199 @@
+"""The file that people's work travels in, and the checks that it passes before anything is changed."""
+
+from __future__ import annotations
+
+import codecs
+import json
+from collections.abc import Collection
+from datetime import datetime
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, Literal
+
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError
+
+from iiifwr.errors import IiifwrError
+from iiifwr.exchange.matching import KnownBook, describe_book
+from iiifwr.exchange.versions import TABLES, Ledger, Table, Versioned, read_ledger
+from iiifwr.search.naming import checked
+from iiifwr.settings.analysis import Level
+from iiifwr.store.records import Kind, Verdict
+from iiifwr.work.journal import Row
+from iiifwr.work.statements import LONGEST_TAG, LONGEST_TEXT, MOST_TAGS
+
+if TYPE_CHECKING:
+    from iiifwr.workspace import Workspace
+
+VERSION = 1
+LARGEST_MEGABYTES = 200
+_AS_JSON = ("tags", "replaces")
+
+
+def _has_zone(at: str) -> str:
+    if datetime.fromisoformat(at).tzinfo is None:
+        raise ValueError("a time needs its zone, as in 2027-01-31T09:30:00Z")
+    return at
+
+
+Key = Annotated[str, Field(pattern=r"^[0-9a-f]{12}$")]
+Id = Annotated[str, Field(pattern=r"^[0-9a-f]{32}$")]
+Text = Annotated[str, Field(max_length=LONGEST_TEXT)]
+Share = Annotated[float, Field(ge=0, le=1.000001)]
+Side = Annotated[float, Field(gt=0, le=1.000001)]
+
+
+class _Entry(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+    versions: list[Annotated[int, Field(ge=0, lt=2**53)]] = Field(min_length=1)
+
+
+class _Signed(_Entry):
+    who: Text = Field(min_length=1)
+    at: Annotated[str, AfterValidator(_has_zone)]
+
+
+class _Verdict(_Signed):
+    book: Key
+    canvas: Text
+    verdict: Verdict
+
+
+class _BookKind(_Signed):
+    book: Key
+    kind: Kind
+
+
+class _Placed(_Signed):
+    id: Id
+    book: Key
+    canvas: Text
+    x: Share
+    y: Share
+    w: Side
+    h: Side
+
+
+class _Statement(_Placed):
+    replaces: tuple[Share, Share, Side, Side] | None
+    verdict: Literal["yes", "no"]
+    tags: list[Annotated[str, Field(max_length=LONGEST_TAG)]] = Field(max_length=MOST_TAGS)
+    transcription: Text
+    note: Text
+
+
+class _Attribution(_Placed):
+    hand: Id
+    level: Level
+    same: bool
+
+
+class _Hand(_Signed):
+    id: Id
+    name: str
+    notes: str
+    authority: str
+
+
+class _Deletion(_Entry):
+    table: Table
+    id: Text
+    book: Key | None
+
+
+class WorkFile(BaseModel):
+    """Boxes are shares of the canvas."""
+
+    model_config = ConfigDict(extra="forbid")
+    format: Literal["iiifwr work"]
+    version: int
+    books: list[KnownBook]
+    verdicts: list[_Verdict]
+    statements: list[_Statement]
+    hands: list[_Hand]
+    attributions: list[_Attribution]
+    book_kinds: list[_BookKind]
+    deleted: list[_Deletion]
+
+    def ledger(self) -> Ledger:
+        found: Ledger = {(e.table, e.id): Versioned(None, e.book, frozenset(e.versions)) for e in self.deleted}
+        for table in TABLES:
+            for entry in getattr(self, table):
+                row = _as_stored(table, entry.model_dump(exclude={"versions"}))
+                found[table, row["id"]] = Versioned(row, row.get("book"), frozenset(entry.versions))
+        return found
+
+
+def gather(workspace: Workspace, keys: Collection[str] | None) -> WorkFile:
+    """The work on these books and the hands in them; with None, all of it, also that on removed books."""
+    with workspace.db.reading():
+        ledger = read_ledger(workspace.db)
+        if keys is not None:
+            ledger = _limited(ledger, keys)
+        worked_on = {each.book for each in ledger.values()}
+        books = [describe_book(workspace.books, book) for book in workspace.books.all() if book.key in worked_on]
+    entries: dict[str, list[Row]] = {name: [] for name in (*TABLES, "deleted")}
+    for (table, row_id), each in ledger.items():
+        entry = _as_written(table, each.row) if each.row else {"table": table, "id": row_id, "book": each.book}
+        entries[table if each.row else "deleted"].append(entry | {"versions": sorted(each.versions)})
+    return WorkFile.model_validate({"format": "iiifwr work", "version": VERSION, "books": books, **entries})
+
+
+def read(source: str | Path | bytes) -> WorkFile:
+    name = "The file" if isinstance(source, bytes) else str(source)
+    if (len(source) if isinstance(source, bytes) else Path(source).stat().st_size) > LARGEST_MEGABYTES << 20:
+        raise IiifwrError(f"{name} is over {LARGEST_MEGABYTES} MB. Export the work of fewer books at a time.")
+    data = (source if isinstance(source, bytes) else Path(source).read_bytes()).removeprefix(codecs.BOM_UTF8)
+    remedy = "Nothing was changed. Make the file again with `iiifwr export work`."
+    try:
+        heading = _Heading.model_validate_json(data)
+    except ValidationError as error:
+        cause = f" ({error.errors()[0]['msg']})" if error.errors()[0]["type"] == "json_invalid" else ""
+        raise IiifwrError(f"{name} is not a whole export of people's work{cause}. {remedy}") from None
+    if heading.version > VERSION:
+        raise IiifwrError(f"{name} was written by a newer iiifwr. Upgrade iiifwr to import it.")
+    try:
+        work = WorkFile.model_validate_json(data)
+        _check_hands(work)
+    except ValidationError as error:
+        fault = error.errors()[0]
+        place = ".".join(map(str, fault["loc"]))
+        raise IiifwrError(f"{name} is faulty at {place}: {fault['msg']}. {remedy}") from None
+    except IiifwrError as error:
+        raise IiifwrError(f"{name} holds a faulty hand. {error} Nothing was changed.") from None
+    return work
+
+
+class _Heading(BaseModel):
+    format: Literal["iiifwr work"]
+    version: int
+
+
+def _check_hands(work: WorkFile) -> None:
+    for hand in work.hands:
+        checked(hand.model_dump())
+    if {each.hand for each in work.attributions} - {hand.id for hand in work.hands}:
+        raise IiifwrError("Writing is attributed to a hand that the file lacks. Export it again.")
+
+
+def _limited(ledger: Ledger, keys: Collection[str]) -> Ledger:
+    kept = {name: each for name, each in ledger.items() if each.book in keys}
+    said = [each.row for (table, _), each in kept.items() if table == "attributions" and each.row]
+    # That writing is not in a hand must not give away a hand that is in none of these books.
+    hands = {row["hand"] for row in said if row["same"]}
+    for row in said:
+        if row["hand"] not in hands:
+            del kept["attributions", row["id"]]
+    return kept | {name: each for name, each in ledger.items() if name[0] == "hands" and name[1] in hands}
+
+
+def _as_written(table: Table, row: Row) -> Row:
+    written = {name: json.loads(value) if value and name in _AS_JSON else value for name, value in row.items()}
+    if table in ("verdicts", "book_kinds"):
+        del written["id"]
+    return written
+
+
+def _as_stored(table: Table, entry: dict[str, Any]) -> Row:
+    row = entry | {name: json.dumps(entry[name]) for name in _AS_JSON if entry.get(name) is not None}
+    if table == "verdicts":
+        return row | {"id": f"{row['book']} {row['canvas']}"}
+    return row | {"id": row["book"]} if table == "book_kinds" else row

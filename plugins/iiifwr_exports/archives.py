@@ -1,0 +1,67 @@
+"""Zip files of pages: what the layout formats and the training sets share."""
+
+import zipfile
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any, BinaryIO
+
+from lxml import etree
+
+from iiifwr.plugin import Box, Line
+from iiifwr.plugin.selection import CountedMark, MarkedPage, Selection
+from iiifwr_exports.wording import file_stem, folder_name, said_by
+
+
+@contextmanager
+def archive(selection: Selection, file: BinaryIO) -> Iterator[zipfile.ZipFile]:
+    with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as opened:
+        yield opened
+        if selection.problems:
+            opened.writestr("problems.txt", "\n".join(selection.problems))
+
+
+@dataclass(frozen=True)
+class Sheet:
+    """A page to write a layout file for, in the pixels of the image beside it."""
+
+    page: MarkedPage
+    image: str
+    frame: Box
+    lines: tuple[Line, ...]
+    """The library's, in canvas coordinates."""
+
+    def placed(self, box: Box) -> tuple[int, int, int, int]:
+        return box.within(self.page.frame).moved(self.page.frame, self.frame).whole()
+
+    def outline(self, box: Box, polygon: tuple[tuple[float, float], ...] = ()) -> list[tuple[int, int]]:
+        corners = polygon or ((box.x, box.y), (box.right, box.y), (box.right, box.bottom), (box.x, box.bottom))
+        across, down = self.frame.w / self.page.width, self.frame.h / self.page.height
+        return [(max(round(x * across), 0), max(round(y * down), 0)) for x, y in corners]
+
+    def labels(self, mark: CountedMark) -> list[tuple[str, str]]:
+        """What is known of a mark besides its place and its text."""
+        found = [("said_by", said_by(mark)), ("who", mark.who), ("role", mark.role), ("note", mark.note)]
+        found += [("score", None if mark.score is None else f"{mark.score:.4f}")]
+        found += [("tag", tag) for tag in mark.tags] + [("hand", name) for name in self.page.hands.get(mark.id, ())]
+        return [(name, value) for name, value in found if value]
+
+
+def write_layouts(selection: Selection, file: BinaryIO, subfolder: str, build: Callable[[Sheet], Any]) -> None:
+    """A folder for each book, with its images, and their layout files one level down, as Transkribus expects."""
+    with archive(selection, file) as opened:
+        for book, page in selection.marked_pages():
+            folder, stem, image = folder_name(book), file_stem(page), selection.image(page)
+            if image:
+                opened.writestr(f"{folder}/{stem}.jpg", image.jpeg, zipfile.ZIP_STORED)
+            frame = image.frame if image else Box(*page.frame.whole())
+            root = build(Sheet(page, f"{stem}.jpg", frame, tuple(selection.lines(page))))
+            document = etree.tostring(root, xml_declaration=True, encoding="UTF-8", pretty_print=True)
+            opened.writestr(f"{folder}/{subfolder}/{stem}.xml", document)
+
+
+def written_lines(mark: CountedMark) -> list[Line]:
+    """A transcription's lines, each with an equal share of the mark's height."""
+    texts = [text for text in mark.transcription.splitlines() if text.strip()]
+    x, y, w, h = mark.box
+    return [Line(Box(x, y + n * h / len(texts), w, h / len(texts)), text=text) for n, text in enumerate(texts)]

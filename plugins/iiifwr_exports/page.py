@@ -1,0 +1,53 @@
+"""PAGE XML, with each mark as a region. The schema of 2013, since Transkribus reads no later one."""
+
+from collections.abc import Sequence
+from datetime import UTC, datetime
+from typing import Any, BinaryIO
+
+from iiifwr.plugin import Box, Line
+from iiifwr.plugin.selection import Selection
+from iiifwr_exports.archives import Sheet, write_layouts, written_lines
+from iiifwr_exports.elements import add, root_element
+
+NAMESPACE = "http://schema.primaresearch.org/PAGE/gts/pagecontent/2013-07-15"
+
+
+def write(selection: Selection, file: BinaryIO) -> None:
+    write_layouts(selection, file, "page", _document)
+
+
+def _document(sheet: Sheet) -> Any:
+    root = root_element(NAMESPACE, "PcGts")
+    metadata, now = add(root, "Metadata"), datetime.now(UTC).isoformat(timespec="seconds")
+    for name, text in (("Creator", "iiifwr"), ("Created", now), ("LastChange", now)):
+        add(metadata, name, text)
+    page = add(root, "Page", imageFilename=sheet.image, imageWidth=sheet.frame.w, imageHeight=sheet.frame.h)
+    if sheet.lines:
+        around = Box.around(line.box for line in sheet.lines if line.box)
+        _region(page, sheet, "text", around, sheet.lines, type="paragraph", custom="structure {type:paragraph;}")
+    for mark in sheet.page.marks:
+        _region(
+            page,
+            sheet,
+            f"mark_{mark.id}",
+            mark.box,
+            written_lines(mark),
+            type="marginalia",
+            custom=f"structure {{type:marginalia-{'confirmed' if mark.who else 'predicted'};}}",
+            comments="; ".join(f"{kind}: {value}" for kind, value in sheet.labels(mark)),
+        )
+    return root
+
+
+def _region(page: Any, sheet: Sheet, name: str, box: Box, lines: Sequence[Line], **attributes: str) -> None:
+    region = _shaped(page, "TextRegion", sheet, Line(box), id=name, **attributes)
+    for n, line in enumerate(lines, 1):
+        element = _shaped(region, "TextLine", sheet, line, id=f"{name}_line{n}")
+        add(add(element, "TextEquiv"), "Unicode", line.text)
+
+
+def _shaped(parent: Any, name: str, sheet: Sheet, line: Line, **attributes: str) -> Any:
+    assert line.box
+    element = add(parent, name, **attributes)
+    add(element, "Coords", points=" ".join(f"{x},{y}" for x, y in sheet.outline(line.box, line.polygon)))
+    return element

@@ -1,0 +1,73 @@
+"""CSV and XLSX. No text from a manifest or a person can become a formula."""
+
+import codecs
+import csv
+from collections.abc import Sequence
+from itertools import chain, count, islice
+from typing import Any, BinaryIO
+
+from iiifwr.plugin.selection import Selection
+from iiifwr_exports.tables import TABLES, Cell, Link, Rows
+from iiifwr_exports.wording import printable
+
+_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "\n", "＝", "＋", "－", "＠")
+MOST_ROWS, MOST_LINKS, LONGEST_CELL = 1_048_576, 65_530, 32_767
+"""Excel's limits: on a sheet, and in a cell."""
+_WIDTHS = {"book": 44, "finding": 30, "hand": 28, "transcription": 36, "note": 36, "crop": 50, "top_pages": 28}
+
+
+def write_csv(selection: Selection, file: BinaryIO, table: str) -> None:
+    # Without the mark, Excel does not read it as UTF-8.
+    writer = csv.writer(codecs.getwriter("utf-8-sig")(file))
+    writer.writerows([_inert(cell) if type(cell) is str else cell for cell in row] for row in TABLES[table](selection))
+
+
+def write_xlsx(selection: Selection, file: BinaryIO) -> None:
+    from openpyxl import Workbook
+
+    workbook = Workbook(write_only=True)
+    for name, table in TABLES.items():
+        rows = table(selection)
+        headings, first = next(rows), list(islice(rows, 1))
+        for part in count(1):
+            sheet = workbook.create_sheet(name.capitalize() + (f" {part}" if part > 1 else ""))
+            _fill(sheet, headings, chain(first, islice(rows, MOST_ROWS - 2)))
+            if not (first := list(islice(rows, 1))):
+                break
+    workbook.save(file)
+
+
+def _inert(text: str) -> str:
+    text = printable(text)
+    return f"'{text}" if text.lstrip(" ").startswith(_FORMULA_STARTS) else text
+
+
+def _fill(sheet: Any, headings: Sequence[Cell], rows: Rows) -> None:
+    from openpyxl.cell import WriteOnlyCell
+    from openpyxl.styles import Font
+    from openpyxl.utils import get_column_letter
+
+    links = count(1)
+    linked = Font(color="0563C1", underline="single")
+
+    def cell(value: Cell, font: Font | None = None) -> Any:
+        if not isinstance(value, str) or not value:
+            return value if value != "" else None
+        text = printable(value)
+        made = WriteOnlyCell(sheet, text if len(text) <= LONGEST_CELL else text[: LONGEST_CELL - 1] + "…")
+        made.data_type = "s"
+        if isinstance(value, Link) and next(links) <= MOST_LINKS:
+            made.hyperlink, font = text, linked
+        if font:
+            made.font = font
+        return made
+
+    for column, heading in enumerate(map(str, headings), 1):
+        sheet.column_dimensions[get_column_letter(column)].width = _WIDTHS.get(heading, max(len(heading) + 4, 12))
+    sheet.freeze_panes = "B2"
+    sheet.append([cell(heading, Font(bold=True)) for heading in headings])
+    last = 1
+    for row in rows:
+        sheet.append([cell(value) for value in row])
+        last += 1
+    sheet.auto_filter.ref = f"A1:{get_column_letter(len(headings))}{last}"

@@ -1,0 +1,110 @@
+"""The tables that spreadsheets hold. Each yields its headings, then its rows."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+
+from iiifwr.plugin import Box
+from iiifwr.plugin.selection import FINDINGS, BookCount, Selection, StoredPage
+from iiifwr_exports.wording import said_by
+
+Cell = str | int | float | None
+Rows = Iterator[Sequence[Cell]]
+
+MOST_METADATA = 40
+_COUNTS = (
+    *("pages", "confirmed_marked", "confirmed_clean", "predicted", "clean", "failed", "unprocessed"),
+    *("confirmed_note_pages", "predicted_note_pages"),
+    *("marks", "confirmed_marks", "notes", "library_marks", "ownership_marks", "area"),
+)
+_PAGE = ("book", "book_key", "page", "image_number")
+_LINKS = ("crop", "library_crop", "viewer", "canvas")
+
+
+class Link(str):
+    """An address that iiifwr made, which a spreadsheet may offer to open."""
+
+
+def books(selection: Selection) -> Rows:
+    common = Counter(label for book in selection.books for label in book.metadata).most_common(MOST_METADATA)
+    labels = [label for label, _ in common]
+    yield (
+        *("book", "book_key", "kind", "finding", *_COUNTS, "estimate", "estimate_low", "estimate_high", "top_pages"),
+        *("crop", "viewer", "source", "attribution", "rights", "detector", "threshold", "error"),
+        *(f"metadata: {label}" for label in labels),
+    )
+    detectors = "; ".join(f"{model.name} {model.hash}" for model in selection.detectors.values())
+    for book in selection.books:
+        top, estimate = book.top_pages[0] if book.top_pages else None, selection.estimate(book)
+        yield (
+            *(book.label, book.key, book.kind, FINDINGS[book.finding], *(getattr(book, name) for name in _COUNTS)),
+            *((estimate.marked.value, estimate.marked.low, estimate.marked.high) if estimate else (None,) * 3),
+            "; ".join(page.label for page in book.top_pages),
+            Link(selection.addresses.crop(top.id, top.box)) if top and top.box else None,
+            Link(selection.addresses.mirador(book.key, top.id if top else None)) if book.pages else None,
+            *(book.source, book.attribution, book.rights, detectors, selection.threshold, book.error),
+            *(book.metadata.get(label) for label in labels),
+        )
+
+
+def pages(selection: Selection) -> Rows:
+    yield (*_PAGE, "status", "score", "verdict", "judged_by", "judged_at", "marks", "roles", *_LINKS, "error")
+    for book in selection.books:
+        for page in selection.pages(book):
+            box = Box.around(mark.box for mark in page.marks) if page.marks else None
+            yield (
+                *_page(book, page),
+                *(page.status, _rounded(page.score), page.verdict, page.judged_by, page.judged_at, len(page.marks)),
+                "; ".join(sorted({mark.role for mark in page.marks})),
+                *_links(selection, page, box),
+                page.error,
+            )
+
+
+def marks(selection: Selection) -> Rows:
+    yield (
+        *(*_PAGE, "page_status", "said_by", "score", "who", "when", "role", "tags", "transcription", "note", "hands"),
+        *("x", "y", "w", "h", *_LINKS, "mark_id"),
+    )
+    for book, page in selection.marked_pages():
+        for mark in page.marks:
+            yield (
+                *(*_page(book, page), page.status, said_by(mark), _rounded(mark.score), mark.who, mark.at, mark.role),
+                *("; ".join(mark.tags), mark.transcription, mark.note, "; ".join(page.hands.get(mark.id, ()))),
+                *(*mark.box.whole(), *_links(selection, page, mark.box), mark.id),
+            )
+
+
+def hands(selection: Selection) -> Rows:
+    yield ("hand", "authority", "hand_notes", *_PAGE, "level", "who", "when", "x", "y", "w", "h", *_LINKS)
+    by_key = {book.key: book for book in selection.books}
+    for hand, writing in selection.hands:
+        named = (hand.name, hand.authority, hand.notes)
+        if not writing:
+            yield (*named, *(None,) * (len(_PAGE) + 7 + len(_LINKS)))
+        for said in writing:
+            yield (
+                *(*named, *_page(by_key[said.page.book], said.page), said.level, said.who, said.at),
+                *(*said.box.whole(), *_links(selection, said.page, said.box)),
+            )
+
+
+TABLES: dict[str, Callable[[Selection], Rows]] = {"books": books, "pages": pages, "marks": marks, "hands": hands}
+
+
+def _page(book: BookCount, page: StoredPage) -> tuple[Cell, ...]:
+    return book.label, book.key, page.label, page.position + 1
+
+
+def _links(selection: Selection, page: StoredPage, box: Box | None) -> tuple[Cell, ...]:
+    """Without a box, the crop is the whole page."""
+    addresses, at_library = selection.addresses, selection.library_crop(page, box) if box else None
+    return (
+        Link(addresses.crop(page.id, box or page.frame)),
+        at_library and Link(at_library),
+        Link(addresses.mirador(page.book, page.id)),
+        addresses.canvas(page),
+    )
+
+
+def _rounded(score: float | None) -> float | None:
+    return None if score is None else round(score, 4)

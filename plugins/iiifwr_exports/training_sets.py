@@ -1,0 +1,64 @@
+"""YOLO and COCO sets with one class. An image's name ends in `predicted` unless a person has confirmed its page."""
+
+import json
+import zipfile
+from collections.abc import Iterator
+from typing import Any, BinaryIO
+
+from iiifwr.plugin import Box, IiifwrError
+from iiifwr.plugin.selection import MarkedPage, PageImage, Selection
+from iiifwr_exports.archives import archive
+from iiifwr_exports.wording import file_stem, said_by
+
+CLASS = "handwriting"
+HEIGHT = 1600
+VALIDATION_EVERY = 5
+"""Whole books are held out, since pages of one book are alike."""
+
+
+def write_yolo(selection: Selection, file: BinaryIO) -> None:
+    books: list[str] = []
+    with archive(selection, file) as opened:
+        for stem, page, image in _examples(selection):
+            if page.book not in books[-1:]:
+                books.append(page.book)
+            split = "val" if len(books) % VALIDATION_EVERY == 2 else "train"
+            boxes = [mark.box.within(page.frame).moved(page.frame, Box(0, 0, 1, 1)) for mark in page.marks]
+            labels = "".join(f"0 {x + w / 2:.6f} {y + h / 2:.6f} {w:.6f} {h:.6f}\n" for x, y, w, h in boxes)
+            opened.writestr(f"images/{split}/{page.book}/{stem}.jpg", image.jpeg, zipfile.ZIP_STORED)
+            opened.writestr(f"labels/{split}/{page.book}/{stem}.txt", labels)
+        validation = "images/val" if len(books) > 1 else "images/train  # one book: nothing is held out"
+        opened.writestr("data.yaml", f"train: images/train\nval: {validation}\nnames:\n  0: {CLASS}\n")
+
+
+def write_coco(selection: Selection, file: BinaryIO) -> None:
+    images: list[dict[str, Any]] = []
+    boxes: list[dict[str, Any]] = []
+    with archive(selection, file) as opened:
+        for number, (stem, page, image) in enumerate(_examples(selection), 1):
+            name, size = f"images/{stem}.jpg", {"width": image.frame.w, "height": image.frame.h}
+            opened.writestr(name, image.jpeg, zipfile.ZIP_STORED)
+            images.append({"id": number, "file_name": name, **size, "book": page.book, "status": page.status})
+            for mark in page.marks:
+                box = Box(*mark.box.within(page.frame).moved(page.frame, image.frame).whole())
+                place = {"image_id": number, "category_id": 1, "bbox": box, "area": box.area, "iscrowd": 0}
+                origin = {"said_by": said_by(mark), "score": mark.score, "role": mark.role, "tags": mark.tags}
+                boxes.append({"id": len(boxes) + 1, **place, "segmentation": [], "attributes": origin})
+        about = {"info": {"description": "Handwritten marks, from iiifwr"}, "licenses": []}
+        labels = {"categories": [{"id": 1, "name": CLASS}], "images": images, "annotations": boxes}
+        opened.writestr("annotations.json", json.dumps(about | labels))
+
+
+def _examples(selection: Selection) -> Iterator[tuple[str, MarkedPage, PageImage]]:
+    """Printed pages with marks, and those confirmed clean. A page that is only predicted clean may hide a mark."""
+    found = False
+    for book in selection.books:
+        if book.kind == "manuscript" or not (book.marks or book.confirmed_clean):
+            continue
+        for page in selection.pages(book):
+            if (page.marks or page.status == "confirmed_clean") and (image := selection.image(page, HEIGHT)):
+                found = True
+                yield f"{file_stem(page)}-{'predicted' if page.status == 'predicted' else 'confirmed'}", page, image
+    if not found:
+        cause = selection.problems[0] if selection.problems else "Judge some printed pages, or choose other books."
+        raise IiifwrError(f"There are no pages for a training set. {cause}")
