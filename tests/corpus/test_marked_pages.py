@@ -35,8 +35,8 @@ def coco(*boxes, names=("a.jpg", "b.jpg")):
 def test_an_index_tells_boxed_unboxed_and_clean_pages_apart(tmp_path):
     rows = [
         {"path": "one\\a.jpg", "handwriting": True, "boxes": [[0.1, 0.2, 0.5, 0.3]], "split": "Test"},
-        {"path": "b.jpg", "book": "Two", "handwriting": True, "boxes": None},
-        {"path": "c.jpg", "book": "Two", "handwriting": False},
+        {"path": "b.jpg", "book": "Two", "handwriting": True, "boxes": None, "split": "train"},
+        {"path": "c.jpg", "book": "Two", "handwriting": False, "split": "val"},
     ]
     write(tmp_path / "index.jsonl", "\ufeff" + "\r\n\r\n".join(map(json.dumps, rows)))
     boxed, unboxed, clean = read_labelled_pages(tmp_path)
@@ -53,13 +53,15 @@ def test_an_index_tells_boxed_unboxed_and_clean_pages_apart(tmp_path):
         ({"boxes": [[20, 20, 100, 30]]}, "off the page"),
         ({"boxes": [[0.5, 0.5, 0.1, 0.1]]}, "empty"),
         ({"boxes": [[0.1, 0.1, 0.2, 0.2]], "handwriting": False}, "has boxes"),
+        ({"boxes": [0.1, 0.1, 0.2, 0.2]}, "not four numbers"),
+        ({"split": None}, "has no `split`"),
         ({"split": "holdout"}, "'holdout'"),
     ],
 )
 def test_a_bad_row_is_named_with_its_cause(tmp_path, change, cause):
-    row = {"path": "a.jpg", "handwriting": True}
+    row = {"path": "a.jpg", "handwriting": True, "split": "dev"}
     index = write(tmp_path / "pages.jsonl", f"{json.dumps(row)}\n{json.dumps(row | change)}")
-    with pytest.raises(IiifwrError, match=f"line 2: .*{cause}"):
+    with pytest.raises(IiifwrError, match=f"line 2.*{cause}"):
         read_labelled_pages(index)
 
 

@@ -11,18 +11,23 @@ from iiifwr.plugin.training import LabelledPage
 
 
 def read_index(index: Path) -> list[LabelledPage]:
-    pages = []
+    pages, without_split = [], []
     for number, line in enumerate(index.read_text(encoding="utf-8-sig", errors="replace").split("\n"), 1):
         if not line.strip():
             continue
         try:
-            pages.append(_page(json.loads(line), index.parent))
+            row = json.loads(line)
+            pages.append(_page(row, index.parent))
         except (ValueError, TypeError, KeyError, AttributeError) as error:
             cause = f"it has no {error}" if isinstance(error, KeyError) else error
             raise IiifwrError(
                 f"{index}, line {number}: {cause}. A line is a JSON object in UTF-8 with `path`, `handwriting` "
                 "(true or false) and, if known, `book`, `split` and `boxes` (x0, y0, x1, y1 as fractions)."
             ) from None
+        if not row.get("split"):
+            without_split.append(number)
+    if 0 < len(without_split) < len(pages):  # or a development page could slip into training
+        raise IiifwrError(f"{index}, line {without_split[0]} has no `split`. Give every line one, or none.")
     return pages
 
 
@@ -35,7 +40,7 @@ def _page(row: dict[str, Any], folder: Path) -> LabelledPage:
         raise ValueError(f"the split is {split!r}, not train, calibration or dev")
     if kind not in ("print", "manuscript"):
         raise ValueError(f"the kind is {kind!r}, not print or manuscript")
-    boxes = tuple(on_page(Box(x0, y0, x1 - x0, y1 - y0)) for x0, y0, x1, y1 in row.get("boxes") or ())
+    boxes = tuple(map(_box, row.get("boxes") or ()))
     if boxes and not marked:
         raise ValueError("a page without handwriting has boxes")
     return LabelledPage(
@@ -47,6 +52,14 @@ def _page(row: dict[str, Any], folder: Path) -> LabelledPage:
         kind=kind,
         lines=tuple(_polygon(line) for line in row.get("lines") or ()),
     )
+
+
+def _box(corners: Any) -> Box:
+    try:
+        x0, y0, x1, y1 = map(float, corners)
+    except (ValueError, TypeError):
+        raise ValueError(f"the box {json.dumps(corners)} is not four numbers") from None
+    return on_page(Box(x0, y0, x1 - x0, y1 - y0))
 
 
 def _polygon(points: list[Any]) -> tuple[tuple[float, float], ...]:
