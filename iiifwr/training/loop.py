@@ -63,9 +63,9 @@ def train(
     anew for each step, so a run that goes on from `checkpoint` draws what an unbroken one would. The checkpoint is
     removed at the end.
     """
-    groups = [group for optimiser in optimisers for group in optimiser.param_groups]
-    peaks = [group["lr"] for group in groups]
+    peaks = [group["lr"] for optimiser in optimisers for group in optimiser.param_groups]
     step, spent = _resume(checkpoint, model, optimisers) if checkpoint.is_file() else (0, 0.0)
+    groups = [group for optimiser in optimisers for group in optimiser.param_groups]  # resuming replaces them
     saved = reported = time.monotonic()
     began, loss = saved - spent, torch.tensor(math.nan)
     model.train()
