@@ -55,6 +55,8 @@ def _records(path: Path, rows: Iterator[list[str]], header: list[str | None], na
         raise IiifwrError(f"{path} has two columns called {twice[0]}. Rename or remove one.")
     records = []
     for row in rows:
+        if row and row[-1].count("\n") and len(row) < sum(map(bool, header)):
+            raise IiifwrError(f"A quotation mark in {path} is never closed, at {row[-1][:40]!r}. Close or remove it.")
         if any(row[len(header) :]):
             raise IiifwrError(
                 f"The row {row[0]!r} in {path} has more cells than there are headings. "
@@ -106,7 +108,7 @@ def _sheets(path: Path, data: bytes) -> list[Iterator[list[str]]]:
         workbook = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True)
         sheets = []
         for sheet in workbook.worksheets:
-            sheet.reset_dimensions()  # type: ignore[union-attr]
+            sheet.reset_dimensions()
             sheets.append([[_cell(value) for value in row] for row in sheet.iter_rows(values_only=True)])
     except Exception as error:  # openpyxl lets the errors of zip and XML parsers through.
         raise IiifwrError(f"{path} cannot be read as XLSX: {error}. Save it as CSV UTF-8.") from None

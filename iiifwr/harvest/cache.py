@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from iiifwr.errors import StorageError
+from iiifwr.harvest.replies import Stopped
 
 FILE = "fetched.sqlite"
 _BUSY_SECONDS = 60
@@ -113,7 +114,7 @@ class Cache:
         """One transaction. If the file proves damaged it is thrown away, and the transaction counts as a miss."""
         with self._lock:
             if self._closed:
-                raise StorageError("Fetching was stopped.")
+                raise Stopped
             try:
                 self._db = self._db or self._connect()
                 with self._db:

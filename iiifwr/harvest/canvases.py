@@ -14,13 +14,15 @@ _REGION = re.compile(rf"(pct:|percent:)?(?:pixel:)?{_NUMBER},{_NUMBER},{_NUMBER}
 _MAX_WRAPPING = 4
 _QUARTER_TURNS = (90, 180, 270)
 
-# Word edges keep "Palo Alto" and "homepage" out; labels are read more strictly than the rest for the same reason.
-_LAYOUT_NAME = re.compile(r"(?<![a-z])alto(?![a-z])|alto[-_ +]?xml|page[-_ +.]?xml|primaresearch|/page/gts/")
+_LAYOUT_NAME = re.compile(
+    r"(?<![a-z])(?<!palo.)alto(?![a-z])|alto[-_ +]?xml|(?<![a-z])page[-_ +]?xml|[._-]page\.xml|primaresearch|/page/gts/"
+)
+# A label such as "Page 4" or "Alto Douro" names no format.
 _LAYOUT_LABEL = re.compile(
-    r"\bALTO|\bPAGE\b|^(?i:alto\b)|(?i:alto[-_ ]?(xml|ocr|v?\d)|(ocr|mets)\W+alto|page[-_ ]?xml)"
+    r"\bALTO|\bPAGE\b(?!\W*\d)|(?i:^alto$|(alto|page)\W*xml|alto\W*(ocr|file|v?\d)|(ocr|mets|xml)\W+alto)"
 )
 _PAGE_FILE = re.compile(r"/page/[^/]+\.xml$")
-_OTHER_FORMAT = re.compile(r"^(image|audio|video)/|hocr|html|pdf|text/plain")
+_OTHER_FORMAT = re.compile(r"^(image|audio|video)/|hocr|html|pdf|json|rdf|\btei\b|text/plain")
 
 
 @dataclass(frozen=True)
@@ -38,7 +40,7 @@ class Painting:
 
 def painting_annotations(canvas: Json) -> list[Json]:
     annotations = objects(canvas.get("images"))
-    for page in objects(canvas.get("items") or canvas.get("content")):
+    for page in objects(canvas.get("items")):
         annotations = annotations + ([page] if "body" in page else objects(page.get("items")))
     return [each for each in annotations if "painting" in str(each.get("motivation") or "painting").lower()]
 
@@ -69,16 +71,19 @@ def region_box(region: str, width: float, height: float) -> Box:
 
 
 def layout_link(canvas: Json) -> str | None:
-    for link in objects(canvas.get("seeAlso")) + objects(canvas.get("rendering")):
-        address, format_ = id_of(link), string(link.get("format")).lower()
-        described = f"{format_} {link.get('profile', '')}".lower()
-        if not address or _OTHER_FORMAT.search(format_) or address.lower().endswith((".txt", ".hocr", *SUFFIXES)):
-            continue
-        if _LAYOUT_NAME.search(f"{described} {address.lower()}") or _PAGE_FILE.search(address.lower()):
-            return address
-        if any(_LAYOUT_LABEL.search(text) for texts in language_map(link.get("label")).values() for text in texts):
-            return address
-    return None
+    links = objects(canvas.get("seeAlso")) + objects(canvas.get("rendering"))
+    return next((id_of(link) for link in links if id_of(link) and _is_layout(link)), None)
+
+
+def _is_layout(link: Json) -> bool:
+    address = id_of(link).lower()
+    described = f"{string(link.get('format'))} {link.get('profile', '')}".lower()
+    if _LAYOUT_NAME.search(described):
+        return True
+    if _OTHER_FORMAT.search(described) or address.endswith((".txt", ".hocr")):
+        return False
+    labels = [text for texts in language_map(link.get("label")).values() for text in texts]
+    return bool(_LAYOUT_NAME.search(address) or _PAGE_FILE.search(address) or any(map(_LAYOUT_LABEL.search, labels)))
 
 
 def _images(body: Json, presumed: bool, depth: int) -> list[tuple[Json, Json]]:

@@ -82,19 +82,18 @@ def version_of(document: Json) -> int:
 def canvases_of(manifest: Json) -> list[Json]:
     holder = next(iter(objects(manifest.get("sequences"))), manifest)
     found = objects(holder.get("canvases") or holder.get("items") or manifest.get("items"))
-    if found and type_of(found[0]) == "sequence":  # As in drafts of version 3.
+    if found and type_of(found[0]) == "sequence" and "items" in found[0]:  # As in drafts of version 3.
         found = objects(found[0].get("items"))
     return [canvas for canvas in found if type_of(canvas) not in ("manifest", "collection", "range")]
 
 
-def members_of(collection: Json) -> dict[str, Json]:
-    """By id, in file order."""
-    members: dict[str, Json] = {}
+def members_of(collection: Json) -> list[Json]:
+    """In file order, each id once."""
+    members: dict[str | int, Json] = {}
     for name in filter(_MEMBER_PROPERTIES.__contains__, collection):
         for member in objects(collection[name]):
-            if identifier := id_of(member):
-                members.setdefault(identifier, member)
-    return members
+            members.setdefault(id_of(member) or len(members), member)
+    return list(members.values())
 
 
 def further_page(collection: Json) -> Json | None:

@@ -6,8 +6,10 @@ from dataclasses import dataclass
 
 from iiifwr.harvest.addresses import is_url
 from iiifwr.harvest.fetcher import Fetcher
-from iiifwr.harvest.pictures import is_cached
+from iiifwr.harvest.pictures import subject_of
+from iiifwr.harvest.plans import WHOLE
 from iiifwr.harvest.records import Book, Page
+from iiifwr.harvest.reuse import cached_plan
 from iiifwr.harvest.views import host_of
 
 # Rough figures for a JPEG scan of a book, and for a compressed ALTO file with words.
@@ -35,12 +37,16 @@ def estimate(books: Iterable[Book], fetcher: Fetcher, height: int) -> Estimate:
         book_count += 1
         page_count += len(book.pages)
         for page in book.pages:
-            if (host := host_of(page)) and not is_cached(fetcher, page):
+            if (host := host_of(page)) and not _is_cached(fetcher, page, height):
                 has_layout = is_url(page.layout or "")
                 total_bytes += _pixels(page, height) * _BYTES_A_PIXEL + has_layout * _BYTES_OF_A_LAYOUT
                 requests[host] += len(page.pictures) + has_layout
     seconds = max((count * fetcher.host(host).seconds_a_request() for host, count in requests.items()), default=0)
     return Estimate(book_count, page_count, round(total_bytes), seconds)
+
+
+def _is_cached(fetcher: Fetcher, page: Page, height: int) -> bool:
+    return cached_plan(fetcher.cache, subject_of(page, page.pictures[0]), WHOLE, height) is not None
 
 
 def _pixels(page: Page, height: int) -> float:

@@ -53,7 +53,7 @@ class Fetcher:
         self.bytes_fetched = 0
         self.requests_made = 0
         self._clock = clock or Clock()
-        self._transport = Transport(settings.timeout, settings.download_time)
+        self._transport = Transport(settings.download_time)
         self._trusted = {name_of(host) for host in settings.hosts}
         self._named_unencrypted: set[str] = set()
         self._logins: dict[str, str] = {}

@@ -32,7 +32,8 @@ def read_folder(top: Path, cache: Cache) -> Iterator[Book | Failure]:
         else:
             yield _book(folder, label, images, cache, () if folder == top else (printable(top.name),))
     if empty:
-        yield Failure(str(top), top.name, f"{top} holds no JPEG, JPEG 2000, PNG, WebP or TIFF file. Check the folder.")
+        remedy = "Check the folder; if it holds manifests, name those files."
+        yield Failure(str(top), top.name, f"{top} holds no JPEG, JPEG 2000, PNG, WebP or TIFF file. {remedy}")
 
 
 def read_single_image(path: Path, cache: Cache) -> Book:
@@ -75,7 +76,7 @@ def _measured(source: Path, images: list[str], cache: Cache) -> list[tuple[str, 
         version = file_version(path)
         key = f"{path.rpartition(os.sep)[2]} {version}"
         sizes[key] = size = known.get(key) or _size(path)
-        measured.append((path, version, size and (size[0], size[1])))
+        measured.append((path, version, (size[0], size[1]) if size else None))
     if sizes != known:
         cache.write(entry, json.dumps(sizes).encode())
     return measured

@@ -2,14 +2,14 @@
 
 import threading
 import time
-from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from http import HTTPStatus
 
 from iiifwr.errors import IiifwrError
 from iiifwr.harvest import replies
-from iiifwr.harvest.manners import REFUSAL_STATUSES, Pace, manners_for
+from iiifwr.harvest.forms import Forms
+from iiifwr.harvest.manners import MINUTE, REFUSAL_STATUSES, Pace, manners_for
 from iiifwr.harvest.transport import Broken, Reply, Stalled, Unreachable
 from iiifwr.images import TooLarge
 from iiifwr.settings.harvest import HarvestSettings
@@ -40,8 +40,7 @@ class Host:
     def __init__(self, name: str, settings: HarvestSettings, clock: Clock, closed: threading.Event) -> None:
         self.name = name
         self.manners = manners_for(settings, name)
-        self.strikes: Counter[str] = Counter()
-        """For each form of image request, the pages in a row on which it failed and another form worked."""
+        self.forms = Forms()
         self._settings = settings
         self._clock = clock
         self._closed = closed
@@ -113,12 +112,12 @@ class Host:
                     yield now
                     return
                 if self._pace.gone:
-                    raise IiifwrError(f"{self.name} {self._why_away}. Check the link and the network, then try again.")
-                if wait > max(self._settings.patience, self._pace.interval):
+                    raise replies.GaveUp(f"{self.name} {self._why_away}. Check the link and network, then try again.")
+                if wait > max(self._settings.patience, self._pace.interval, MINUTE):
                     pause = f"asks for a pause of {wait / 60:,.0f} minutes"
                     raise IiifwrError(f"{self.name} {self._why_away} and {pause}. Try again then, or raise patience.")
                 self._clock.wait(wait, self._closed)
-        raise IiifwrError("Fetching was stopped.")
+        raise replies.Stopped
 
 
 def _gave_up(url: str, cause: object) -> IiifwrError:

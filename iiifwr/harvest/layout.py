@@ -7,7 +7,7 @@ from pathlib import Path
 from iiifwr.errors import IiifwrError
 from iiifwr.geometry import Box
 from iiifwr.harvest.addresses import is_url
-from iiifwr.harvest.documents import read_file
+from iiifwr.harvest.documents import opening_character, read_file
 from iiifwr.harvest.fetcher import Fetcher
 from iiifwr.harvest.pictures import subject_of
 from iiifwr.harvest.records import Page
@@ -41,6 +41,8 @@ def page_lines(fetcher: Fetcher, plugins: Plugins, page: Page) -> tuple[Line, ..
         try:
             layout = read_layout(plugins, data)
         except IiifwrError as error:
+            if isinstance(error, NotLayout) and opening_character(data) == b"<":
+                return ()  # Other XML is named after its image too, such as a scanner's metadata.
             raise IiifwrError(f"{page.layout}: {error}") from None
     picture = page.pictures[0]
     fills_canvas = picture.target == page.frame and picture.region == "full" and not picture.rotation
@@ -60,8 +62,10 @@ def fit_lines(layout: Layout, width: float, height: float) -> tuple[Line, ...]:
 
 
 def _stated_frame(layout: Layout) -> Box | None:
-    width, height = layout.width or 0, layout.height or 0
-    return Box(0, 0, width, height) if width >= 1 and height >= 1 else None
+    for width, height in ((layout.width or 0, layout.height or 0), layout.extent or (0, 0)):
+        if width >= 1 and height >= 1:
+            return Box(0, 0, width, height)
+    return None
 
 
 def _frame(layout: Layout, width: float, height: float) -> Box:

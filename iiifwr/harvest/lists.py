@@ -19,12 +19,13 @@ _SHARED = re.compile(
     re.IGNORECASE,
 )
 _SHARED_AS_ANY_URL = re.compile(r"[?&#](?:url|uri|u|json|data)=([^&#]*manifest[^&#]*)", re.IGNORECASE)
-_LINK = re.compile(r"https?://[^\s\"<>“”]+", re.IGNORECASE)
+_LINK = re.compile(r"https?://[^\s\"<>“”\u200b\ufeff]{1,8000}", re.IGNORECASE)
 _SEPARATOR = re.compile(r"([,;|])")
 _CELL = re.compile(r'"([^"]*)"|([^\t,;|"]+)')
 _IIIF_LINK = re.compile(r"manifest|collection|\.json", re.IGNORECASE)
 _LOOKS_LIKE_A_SOURCE = re.compile(r"^\S*[/\\]\S*[a-z]|\.(json|txt|csv)$", re.IGNORECASE)
 _HEADING = re.compile(r"[\s,;|=]|ur[il]|link|manifest|source|book|path|folder|iiif|list|collection", re.IGNORECASE)
+_NOTHING = re.compile(r"[\s\",;|]*(#|$)")
 _QUOTES = " \t\"'<>“”‘’"
 
 
@@ -41,11 +42,11 @@ def manifest_url(link: str) -> str:
 def read_list(path: Path) -> Iterator[str | Failure]:
     """URLs and absolute paths. Comments, empty rows, titles, headings and other columns are left out."""
     begun = False
-    for number, written in enumerate(read_lines(path), 1):
-        line = written.strip()
-        if not line.strip(_QUOTES + ",;|") or line.lstrip('"').startswith("#"):
-            continue
-        if found := _links(line) or _paths(line, path.parent):
+    lines = {number: line.strip() for number, line in enumerate(read_lines(path), 1) if not _NOTHING.match(line)}
+    with_links = [line for line in lines.values() if _LINK.search(line)]
+    separators = [mark for mark in ",;|" if all(mark in line and "\t" not in line for line in with_links)]
+    for number, line in lines.items():
+        if found := _links(line, separators) or _paths(line, path.parent):
             begun = True
             yield from found
         elif begun or _LOOKS_LIKE_A_SOURCE.search(line) or not _HEADING.search(line):
@@ -56,12 +57,12 @@ def read_list(path: Path) -> Iterator[str | Failure]:
         raise IiifwrError(f"{path} is not a manifest and lists none. Give one link, file or folder on each line.")
 
 
-def _links(line: str) -> list[str]:
+def _links(line: str, separators: list[str]) -> list[str]:
     links = []
     position = 0
     while found := _LINK.search(line, position):
         quoted = line[found.end() : found.end() + 1] == '"'
-        link = found[0] if quoted else _without_further_cells(found[0])
+        link = found[0] if quoted else _without_further_cells(found[0], separators)
         position = found.start() + len(link)
         opener = line[found.start() - 1 : found.start()]
         links.append(link.removesuffix({"(": ")", "'": "'"}.get(opener, "")))
@@ -69,14 +70,15 @@ def _links(line: str) -> list[str]:
     return [link for link in links if _IIIF_LINK.search(link)] or links[:1]
 
 
-def _without_further_cells(text: str) -> str:
-    """A comma may be part of a link, or end its cell."""
-    link, *rest = _SEPARATOR.split(text)
-    while rest and not link.lower().endswith(("manifest", ".json")):
-        separator, part, *rest = rest
-        if is_url(part) or not re.search(r"[/=]|\.json", "".join([part, *rest]).partition("http")[0]):
+def _without_further_cells(text: str, separators: list[str]) -> str:
+    """A comma may be part of a link, or end its cell. `separators` are those that every row has."""
+    link, *rest = _SEPARATOR.split(text.rstrip(",;|"))
+    for at in range(0, len(rest), 2):
+        mark, after = rest[at], "".join(rest[at + 1 :])
+        goes_on = mark not in separators or re.match(r"[^:]*?([/=]|\.json)", after)
+        if not goes_on or is_url(after) or link.lower().endswith(("manifest", ".json")):
             break
-        link += separator + part
+        link += mark + rest[at + 1]
     return link
 
 

@@ -2,29 +2,33 @@
 
 import hashlib
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
+from typing import TypeVar
 
 from iiifwr.errors import IiifwrError
 from iiifwr.geometry import Box
 from iiifwr.harvest.addresses import host_at
 from iiifwr.harvest.documents import parse_json, read_file
 from iiifwr.harvest.fetcher import MAX_IMAGE_BYTES, Fetcher
+from iiifwr.harvest.forms import Forms
 from iiifwr.harvest.host import SECOND_CHANCE
-from iiifwr.harvest.plans import SHARP_ENOUGH, TOLERABLE, WHOLE, Plan, Request, guessed_plan, informed_plans
+from iiifwr.harvest.plans import TOLERABLE, WHOLE, Plan, Request, guessed_plan, informed_plans
 from iiifwr.harvest.records import Page, Picture
-from iiifwr.harvest.replies import GaveUp, Rejected, WebPage
+from iiifwr.harvest.replies import BotWall, GaveUp, Rejected, WebPage
+from iiifwr.harvest.reuse import cached_plan, remember_plan
 from iiifwr.harvest.service import Service, read_service
 from iiifwr.harvest.values import id_of
 from iiifwr.images import TooLarge, checked_size, image_size
 
-_STRIKES = 2
-_PAGES_BEFORE_ANOTHER_CHANCE = 50
+T = TypeVar("T")
+
+_INFO, _SHARPER = "info.json", "tiles after a small reply"
 _SHAPE_TOLERANCE = 0.1
-_COVERED = 0.999
+_NEARLY = 0.98
 _ANOTHER_FORM_MAY_DO = (Rejected, GaveUp, WebPage, TooLarge)
 
 
@@ -45,11 +49,6 @@ def subject_of(page: Page, picture: Picture) -> str:
     return hashlib.sha256(repr(identity).encode()).hexdigest()[:32]
 
 
-def is_cached(fetcher: Fetcher, page: Page) -> bool:
-    entries = fetcher.cache.entries(subject_of(page, page.pictures[0]))
-    return any("plan" in entry.notes and entry.checked >= fetcher.stale_before for entry in entries)
-
-
 def measure(fetcher: Fetcher, picture: Picture) -> tuple[int, int]:
     """The true size of a picture on a canvas that has none."""
     return PictureSource(fetcher, Page("", "", 0, 0, (picture,)), picture).size()
@@ -63,7 +62,11 @@ class PictureSource:
         self._picture = picture
         self._subject = subject_of(page, picture)
         self._service = read_service(picture.service) if picture.service else None
+        self._forms = fetcher.host(host_at(self._service.id)).forms if self._service else Forms()
+        self._plain = Plan("plain", (Request(picture.location),), math.inf)
+        self._full_height = (self._service and self._service.height) or picture.height or math.inf
         self._failures: dict[str, IiifwrError] = {}
+        self._failed_forms: list[str] = []
 
     def size(self) -> tuple[int, int]:
         if self._picture.local:
@@ -77,137 +80,99 @@ class PictureSource:
         """Files that together show `part`, as sharp as is asked for if the picture has that much."""
         if self._picture.local:
             return [_local_scan(Path(self._picture.location))]
-        if cached := self._cached_plan(part, sharpness):
+        if cached := cached_plan(self._fetcher.cache, self._subject, part, sharpness):
             with suppress(Rejected):
                 return self._follow(cached)
-        failed = []
         for plan in self._plans(part, sharpness):
-            try:
-                scans = self._follow(plan)
-                self._check_shape(plan, scans)
-            except _ANOTHER_FORM_MAY_DO as error:
-                self._failures.setdefault(plan.requests[0].url, error)
-                failed.append(plan.form)
-                continue
-            self._strike(failed, worked=plan.form)
-            if _sharpness(scans) < TOLERABLE * min(sharpness, plan.sharpness):
-                plan, scans = self._sharper(plan, scans, part, sharpness)
-            self._remember(plan, max(sharpness, _sharpness(scans), plan.sharpness))
-            return scans
+            if scans := self._attempt(plan):
+                if _sharpness(scans) < TOLERABLE * min(sharpness, plan.sharpness, self._full_height):
+                    plan, scans = self._sharper(plan, scans, part, sharpness)
+                self._forms.failed(self._failed_forms)
+                is_all = plan is self._plain or _sharpness(scans) >= _NEARLY * self._full_height
+                brought = replace(plan, sharpness=math.inf if is_all else _sharpness(scans))
+                remember_plan(self._fetcher.cache, self._subject, brought, part, sharpness)
+                return scans
         raise next(iter(self._failures.values()))
-
-    @property
-    def _plain(self) -> Plan:
-        return Plan("plain", (Request(self._picture.location),), math.inf)
-
-    @property
-    def _tries(self) -> int | None:
-        return SECOND_CHANCE if any(not isinstance(error, Rejected) for error in self._failures.values()) else None
-
-    @cached_property
-    def _described(self) -> Service | None:
-        """The service as its info.json describes it."""
-        if not self._service or self._shunned("info.json"):
-            return None
-        url = f"{self._service.id}/info.json"
-        try:
-            info = self._fetcher.get(url, "info.json", parse_json, subject=self._subject, tries=self._tries).value
-        except _ANOTHER_FORM_MAY_DO as error:
-            self._failures[url] = error
-            return None
-        return read_service(info, self._service.id)
 
     def _plans(self, part: Box, sharpness: float) -> Iterator[Plan]:
         """Forms that this host has been failing come last."""
         last = []
         for plan in self._plans_by_cost(part, sharpness):
-            if self._shunned(plan.form):
+            if self._forms.shuns(plan.form):
                 last.append(plan)
-            elif plan.requests[0].url not in self._failures:
+            else:
                 yield plan
-        yield from (plan for plan in last if plan.requests[0].url not in self._failures)
+        yield from last
 
     def _plans_by_cost(self, part: Box, sharpness: float) -> Iterator[Plan]:
-        picture, blurred = self._picture, []
-        if service := self._service:
-            if not service.height:
-                stated = picture.height or (picture.target.h if part == WHOLE else 0)
-                if guess := guessed_plan(service, part, sharpness, stated, certain=picture.height == picture.target.h):
-                    yield guess
-            elif service.level != 0 or service.sizes or service.tilings:
-                first = informed_plans(service, part, sharpness)[0][:1]
-                yield from (replace(plan, form=f"guessed {plan.form}") for plan in first)
-            sharp, blurred = informed_plans(self._described or service, part, sharpness)
+        """Lazy, since info.json is asked for only when the manifest's word has failed."""
+        blurred: list[Plan] = []
+        if self._service:
+            if guess := guessed_plan(self._service, self._picture, part, sharpness):
+                yield guess
+            sharp, blurred = informed_plans(self._described or self._service, part, sharpness)
             yield from sharp
         yield self._plain
         yield from blurred
 
     def _sharper(self, plan: Plan, scans: list[Scan], part: Box, sharpness: float) -> tuple[Plan, list[Scan]]:
         """Less arrived than was asked for. Either the image has no more, or its tiles may."""
-        stated = self._picture.height
-        if not self._service or (stated and _sharpness(scans) >= TOLERABLE * stated) or self._shunned("sharper"):
+        if self._forms.shuns(_SHARPER):
             return plan, scans
-        service = self._described
-        if service and service.height and _sharpness(scans) < TOLERABLE * service.height:
-            sharp = informed_plans(service, part, sharpness)[0]
-            if tiled := next((each for each in sharp if len(each.requests) > 1 and each != plan), None):
-                with suppress(*_ANOTHER_FORM_MAY_DO):
-                    if TOLERABLE * _sharpness(tiles := self._follow(tiled)) > _sharpness(scans):
-                        self._strike([], worked="sharper")
-                        return tiled, tiles
-        self._strike(["sharper"], worked=plan.form)
+        if self._described and _sharpness(scans) < TOLERABLE * self._full_height:
+            sharp, _ = informed_plans(self._described, part, sharpness)
+            tiled = next((each for each in sharp if each.form.startswith("tiles")), None)
+            if tiled and (tiles := self._attempt(tiled)) and TOLERABLE * _sharpness(tiles) > _sharpness(scans):
+                self._forms.worked(_SHARPER)
+                return tiled, tiles
+        self._failed_forms.append(_SHARPER)
         return plan, scans
+
+    @cached_property
+    def _described(self) -> Service | None:
+        """The service as its info.json describes it."""
+        if not self._service or self._forms.shuns(_INFO):
+            return None
+        url = f"{self._service.id}/info.json"
+        try:
+            service = read_service(self._get(url, "info.json", parse_json), self._service.id)
+        except _ANOTHER_FORM_MAY_DO as error:
+            self._failures[url] = error
+            self._failed_forms.append(_INFO)
+            return None
+        self._forms.worked(_INFO)
+        self._full_height = service.height or self._full_height
+        return service
+
+    def _attempt(self, plan: Plan) -> list[Scan] | None:
+        if plan.requests[0].url in self._failures:
+            return None
+        try:
+            scans = self._follow(plan)
+        except _ANOTHER_FORM_MAY_DO as error:
+            self._failures[plan.requests[0].url] = error
+            self._failed_forms.append(plan.form)
+            return None
+        self._forms.worked(plan.form)
+        return scans
 
     def _follow(self, plan: Plan) -> list[Scan]:
         scans = []
         for request in plan.requests:
-            data, size = self._fetcher.get(request.url, "image", _sized, subject=self._subject, tries=self._tries).value
-            scans.append(Scan(data, size, request.covers))
+            data, (width, height) = self._get(request.url, "image", _sized)
+            # A server that ignores the region would put marks in the wrong place.
+            if request.shape and abs(width - height * request.shape) > _SHAPE_TOLERANCE * width + 2 * request.shape + 2:
+                raise Rejected(f"{request.url} answered with another part of the image. Tell the library.")
+            scans.append(Scan(data, (width, height), request.covers))
         return scans
 
-    def _check_shape(self, plan: Plan, scans: list[Scan]) -> None:
-        """A server that ignores the region, or sends a "no image" sign, would put marks in the wrong place."""
-        known = self.__dict__.get("_described") or self._service
-        width, height = (
-            (known.width, known.height) if known and known.height else (self._picture.width, self._picture.height)
-        )
-        for request, scan in zip(plan.requests, scans, strict=True):
-            if scan.covers != WHOLE and width and height:
-                shape = scan.covers.w * width / (scan.covers.h * height)
-                if abs(scan.size[0] - scan.size[1] * shape) > _SHAPE_TOLERANCE * scan.size[0] + 2 * max(shape, 1):
-                    raise Rejected(f"{request.url} answered with another part of the image. Tell the library.")
-
-    def _cached_plan(self, part: Box, sharpness: float) -> Plan | None:
-        plans = []
-        for entry in self._fetcher.cache.entries(self._subject):
-            if noted := entry.notes.get("plan"):
-                requests = tuple(Request(url, Box(*covers)) for url, covers in noted["requests"])
-                plan = Plan("cached", requests, noted["sharpness"])
-                if plan.sharpness >= SHARP_ENOUGH * sharpness and part.within(plan.covers).area >= part.area * _COVERED:
-                    needed = tuple(request for request in requests if request.covers.within(part).area)
-                    plans.append(replace(plan, requests=needed))
-        return min(plans, key=lambda plan: (plan.sharpness, plan.covers.area), default=None)
-
-    def _remember(self, plan: Plan, sharpness: float) -> None:
-        """Noted on its first file, so that a later run goes straight to the files that worked."""
-        noted = {"sharpness": sharpness, "requests": [(request.url, request.covers) for request in plan.requests]}
-        for entry in self._fetcher.cache.entries(self._subject, plan.requests[0].url):
-            self._fetcher.cache.note(replace(entry, notes=entry.notes | {"plan": noted}))
-
-    def _shunned(self, form: str) -> bool:
-        if not self._service:
-            return False
-        strikes = self._fetcher.host(host_at(self._service.id)).strikes
-        if strikes[form] < _STRIKES:
-            return False
-        strikes[form] += 1
-        return strikes[form] % _PAGES_BEFORE_ANOTHER_CHANCE != 0
-
-    def _strike(self, failed: list[str], worked: str) -> None:
-        if self._service:
-            strikes = self._fetcher.host(host_at(self._service.id)).strikes
-            strikes.update(failed + ["info.json"] * (f"{self._service.id}/info.json" in self._failures))
-            strikes[worked] = 0
+    def _get(self, url: str, kind: str, parse: Callable[[bytes], T]) -> T:
+        for failed, error in self._failures.items():
+            if isinstance(error, BotWall) and host_at(failed) == host_at(url):
+                raise error
+        troubled = any(not isinstance(error, Rejected) for error in self._failures.values())
+        tries = SECOND_CHANCE if troubled else None
+        return self._fetcher.get(url, kind, parse, subject=self._subject, tries=tries).value
 
 
 def _sized(data: bytes) -> tuple[bytes, tuple[int, int]]:

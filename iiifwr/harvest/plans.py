@@ -5,9 +5,10 @@ Parts are in fractions of the image, and sharpness is the height in pixels that 
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from iiifwr.geometry import Box
+from iiifwr.harvest.records import Picture
 from iiifwr.harvest.service import Service, Tiling
 
 WHOLE = Box(0, 0, 1, 1)
@@ -24,6 +25,8 @@ _PIXELS_THAT_A_REQUEST_IS_WORTH = 100_000
 class Request:
     url: str
     covers: Box = WHOLE
+    shape: float | None = None
+    """The width over the height that a reply for a part must have."""
 
 
 @dataclass(frozen=True)
@@ -44,15 +47,31 @@ class Plan:
         return self.pixels + _PIXELS_THAT_A_REQUEST_IS_WORTH * len(self.requests)
 
 
-def guessed_plan(service: Service, part: Box, sharpness: float, stated_height: float, certain: bool) -> Plan | None:
-    """One request made from the manifest's word alone. `certain` says that the image is no larger than stated."""
-    enlarges = sharpness >= stated_height
-    if service.level == 0 or (part != WHOLE and service.level != 2) or (enlarges and not certain):
+def guessed_plan(service: Service, picture: Picture, part: Box, sharpness: float) -> Plan | None:
+    """A plan from the manifest's word alone, where that says enough."""
+    if service.height:
+        says_enough = service.level != 0 or service.sizes or service.tilings
+        sharp = informed_plans(service, part, sharpness)[0] if says_enough else []
+        return replace(sharp[0], form=f"guessed {sharp[0].form}") if sharp else None
+    enlarges = sharpness >= (picture.height or picture.target.h)
+    # A small image on a canvas of another size may be only a preview of what the service holds.
+    if service.level == 0 or (enlarges and picture.height != picture.target.h):
         return None
-    region = "full" if part == WHOLE else "pct:" + ",".join(f"{100 * n:.4f}".rstrip("0").rstrip(".") for n in part)
     size = service.full_size if enlarges else f",{max(round(part.h * sharpness), 1)}"
-    form = f"guessed {'whole' if part == WHOLE else 'part'} {'full' if enlarges else 'sized'}"
-    return Plan(form, (Request(service.url(region, size), part),), math.inf if enlarges else sharpness)
+    if part == WHOLE:
+        request = Request(service.url("full", size))
+    elif service.level == 2 and picture.width and picture.height:
+        shape = part.w * picture.width / (part.h * picture.height)
+        request = Request(service.url(percentages(part), size), part, shape)
+    else:
+        return None
+    form = f"guessed {'whole' if part == WHOLE else 'part'} {'unscaled' if enlarges else 'by height'}"
+    return Plan(form, (request,), math.inf if enlarges else sharpness)
+
+
+def percentages(part: Box) -> str:
+    """A region that is right even where the image's stated size is not. Only level 2 must accept it."""
+    return "pct:" + ",".join(f"{100 * n:z.4f}".rstrip("0").rstrip(".") for n in part)
 
 
 def informed_plans(service: Service, part: Box, sharpness: float) -> tuple[list[Plan], list[Plan]]:
@@ -131,7 +150,7 @@ def _spellings(service: Service, width: int, height: int) -> list[tuple[str, str
 def _request(service: Service, image: Box, region: Box, size: str) -> Request:
     if region == image:
         return Request(service.url("full", size))
-    return Request(service.url(region.xywh, size), region.moved(image, WHOLE))
+    return Request(service.url(region.xywh, size), region.moved(image, WHOLE), region.w / region.h)
 
 
 def _sharpness(image: Box, scale: float) -> float:

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from email.utils import parsedate_to_datetime
 from http.client import responses
 
-from iiifwr.errors import IiifwrError
+from iiifwr.errors import IiifwrError, RunError
 
 _WEB_PAGE = re.compile(
     rb"(\xef\xbb\xbf)?\s*(<\?xml[^>]*>\s*)?(<!--.{0,2000}?-->\s*){0,5}+"
@@ -24,6 +24,13 @@ _LOGIN = 'If it needs a login, give its header under [hosts."NAME".headers] in i
 _REMEDIES = {401: _LOGIN, 403: _LOGIN, 404: "Check the link, or tell the library.", 410: "It has been withdrawn."}
 
 
+class Stopped(RunError):
+    """The fetcher was closed, so the page in hand has not failed."""
+
+    def __init__(self, message: str = "Fetching was stopped.") -> None:
+        super().__init__(message)
+
+
 class Rejected(IiifwrError):
     """The host answers that it will not serve this address. Another form of the request may do."""
 
@@ -36,6 +43,10 @@ class WebPage(IiifwrError):
     """HTML came where a document or an image should have."""
 
 
+class BotWall(WebPage):
+    """It guards the whole host, so no other form of the request will do."""
+
+
 def is_web_page(body: bytes) -> bool:
     return _WEB_PAGE.match(body[:_OPENING]) is not None
 
@@ -44,7 +55,7 @@ def web_page(url: str, body: bytes, kind: str) -> WebPage:
     title = _TITLE.search(body[:_OPENING])
     called = f" ({' '.join(title[1].decode(errors='replace').split())!r})" if title else ""
     if _BOT_WALL.search(body[:_OPENING]):
-        return WebPage(
+        return BotWall(
             f"{url} answered with a bot wall, an HTML page{called} that only a browser can pass, in place of the "
             f"{kind}. Ask the library to admit iiifwr; the contact setting tells them who you are."
         )
@@ -60,9 +71,9 @@ def status_words(status: int) -> str:
     return f"HTTP {status} {responses.get(status, '')}".strip()
 
 
-def rejected(url: str, status: int, body: bytes) -> Rejected:
+def rejected(url: str, status: int, body: bytes) -> IiifwrError:
     if is_web_page(body) and _BOT_WALL.search(body):
-        return Rejected(f"{url} answered {status_words(status)} from a bot wall. Ask the library to admit iiifwr.")
+        return BotWall(f"{url} answered {status_words(status)} from a bot wall. Ask the library to admit iiifwr.")
     return Rejected(f"{url} answered {status_words(status)}. {_REMEDIES.get(status, 'Tell the library.')}")
 
 

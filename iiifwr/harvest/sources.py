@@ -34,7 +34,8 @@ from iiifwr.harvest.values import Json, first_text, id_of, type_of
 from iiifwr.images import SUFFIXES
 
 MAX_COLLECTION_DEPTH = 32
-_THREADS = 32
+MAX_COLLECTION_PAGES = 100_000
+_THREADS = 64
 _DOCUMENTS_AT_ONCE_FROM_A_HOST = 4
 
 
@@ -47,8 +48,10 @@ class _Lead:
     collections: tuple[str, ...] = ()
     named: bool = False
     """By the user, or in a file of theirs."""
-    continues: bool = False
-    """A further page of the last of `collections`."""
+    page: int = 0
+    """Its number, if it is a further page of the last of `collections`."""
+    members_before: int = 0
+    """A hash of the members on the page before."""
 
 
 _Found = Book | Failure | _Lead
@@ -112,7 +115,7 @@ class _Walk:
         self.pool = ThreadPoolExecutor(_THREADS, thread_name_prefix="iiifwr-harvest")
         self._fetcher = fetcher
         self._seen: set[str] = set()
-        self._given: set[str] = set()
+        self._given: set[str | int] = set()
         self._waiting: dict[str, deque[_Lead]] = {}
         self._reading: dict[str, deque[Future[list[_Found]]]] = {}
 
@@ -135,8 +138,8 @@ class _Walk:
         for each in found:
             if isinstance(each, _Lead):
                 self._add(each)
-            elif each.source not in self._given:
-                self._given.add(each.source)
+            elif (identity := _identity(each)) not in self._given:
+                self._given.add(identity)
                 yield each
 
     def _add(self, lead: _Lead) -> None:
@@ -159,6 +162,14 @@ class _Walk:
             futures = self._reading.setdefault(host, deque())
             while host in self._waiting and len(futures) < _DOCUMENTS_AT_ONCE_FROM_A_HOST:
                 futures.append(self.pool.submit(list, _read(self._next(host), self._fetcher)))
+
+
+def _identity(found: Book | Failure) -> str | int:
+    """One manifest is one book under any address. Its id alone does not tell, since libraries copy ids."""
+    if isinstance(found, Failure) or not found.pages:
+        return found.source
+    pages = ((page.canvas, page.pictures[0].location) for page in found.pages)
+    return hash((found.manifest["id"], found.label, *pages))
 
 
 def _read(lead: _Lead, fetcher: Fetcher) -> Iterator[_Found]:
@@ -196,6 +207,10 @@ def _local_document(path: Path) -> Json | None:
     data = read_file(path)
     if replies.is_web_page(data):
         raise replies.web_page(str(path), data, "manifest")
+    if opening_character(data) == b"<" and not data.startswith(b"<http"):
+        raise IiifwrError(
+            f"{path} is XML. Give a manifest, or the folder that holds the images and their layout files."
+        )
     return parse_json(data) if opening_character(data) == b"{" or path.suffix.lower() == ".json" else None
 
 
@@ -211,23 +226,30 @@ def _read_document(document: Json, lead: _Lead, base: str, fetcher: Fetcher) -> 
 
 def _members(collection: Json, lead: _Lead, base: str) -> Iterator[_Lead | Failure]:
     label = first_text(collection.get("label")) or lead.label or lead.source
-    collections = lead.collections if lead.continues else (*lead.collections, label)
+    collections = lead.collections if lead.page else (*lead.collections, label)
     if len(collections) > MAX_COLLECTION_DEPTH:
         raise IiifwrError(f"Collections are nested more than {MAX_COLLECTION_DEPTH} deep here. Give an inner one.")
-    members = [(member, False) for member in members_of(collection).values()]
-    # An empty page ends the collection: some servers give every page a `next`.
-    if (further := further_page(collection)) and (members or not lead.continues):
-        members.append((further, True))
-    for member, continues in members:
-        reference = id_of(member)
-        member_label = label if continues else first_text(member.get("label"))
-        if type_of(member) == "collection" and members_of(member) and reference.startswith(("#", f"{base}#")):
-            yield from _members(member, _Lead(lead.source, member_label, collections, lead.named), base)
-        elif address := web_address(reference, base):
-            named = lead.named and not is_url(base)
-            yield _Lead(address.partition("#")[0], member_label, collections, named, continues)
-        elif is_url(base):
-            cause = f"The member {reference[:200]} of {base} is not an http or https address, so it was not read."
-            yield Failure(f"{base}#{reference}", member_label or reference, cause)
-        else:
-            yield _Lead(referenced_file(reference, base), member_label, collections, lead.named, continues)
+    if lead.page > MAX_COLLECTION_PAGES:
+        raise IiifwrError(f"The collection has more than {MAX_COLLECTION_PAGES:,} pages. Give its parts.")
+    members = members_of(collection)
+    for member in members:
+        inner = _Lead(lead.source, first_text(member.get("label")), collections, lead.named)
+        has_no_address = web_address(id_of(member), base).partition("#")[0] in ("", base)
+        if has_no_address and type_of(member) != "manifest" and members_of(member):
+            yield from _members(member, inner, base)
+        elif id_of(member):
+            yield _linked(id_of(member), inner, base)
+    listed = hash(tuple(map(id_of, members)))
+    # Some servers give every page a `next`, and then empty pages or the last one again.
+    if (further := further_page(collection)) and (not lead.page or (members and listed != lead.members_before)):
+        yield _linked(id_of(further), _Lead("", label, collections, lead.named, lead.page + 1, listed), base)
+
+
+def _linked(reference: str, lead: _Lead, base: str) -> _Lead | Failure:
+    """`lead`, for what the document at `base` refers to. Only a local document speaks for the user."""
+    if address := web_address(reference, base):
+        return replace(lead, source=address.partition("#")[0], named=lead.named and not is_url(base))
+    if not is_url(base):
+        return replace(lead, source=referenced_file(reference, base))
+    cause = f"The member {reference[:200]} of {base} is not an http or https address, so it was not read."
+    return Failure(f"{base}#{reference}", lead.label or reference, cause)

@@ -62,7 +62,11 @@ def _summarise_json(document: Json) -> dict[str, Any]:
         width, height = size(document.get("width")), size(document.get("height"))
         return {"kind": kind, "version": image_api_version(document), "width": width, "height": height}
     if kind == "collection":
-        return {"kind": kind, "version": version_of(document), "members": len(members_of(document))}
+        return {
+            "kind": kind,
+            "version": version_of(document),
+            "members": sum(bool(id_of(member)) for member in members_of(document)),
+        }
     canvases = canvases_of(document)
     return {
         "kind": kind,

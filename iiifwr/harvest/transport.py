@@ -15,6 +15,7 @@ from urllib3.connection import HTTPConnection, HTTPSConnection
 
 from iiifwr.errors import IiifwrError
 from iiifwr.harvest.addresses import Forbidden, host_at, is_loopback, is_public, name_of
+from iiifwr.harvest.replies import Stopped
 from iiifwr.images import TooLarge
 
 _CHUNK = 1 << 18
@@ -53,6 +54,7 @@ class _Call:
     name: str
     trusted: bool
     started: float
+    silence: float
     proxied: bool
     sock: socket.socket | None = None
     connecting: bool = False
@@ -88,7 +90,7 @@ class _Connection(HTTPConnection):
             try:
                 call.sock = sock = socket.socket(family, kind, protocol)
                 sock.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-                sock.settimeout(self.timeout)  # type: ignore[arg-type]
+                sock.settimeout(self.timeout)
                 sock.connect(address)
             except OSError as error:
                 failure = error
@@ -131,8 +133,7 @@ class _Adapter(HTTPAdapter):
 class Transport:
     """Thread-safe. It follows no redirect and keeps no cookie; proxies and certificates come from the environment."""
 
-    def __init__(self, timeout: float, download_time: float) -> None:
-        self._timeout = timeout
+    def __init__(self, download_time: float) -> None:
         self._download_time = download_time
         self._adapter = _Adapter()
         self._environments: dict[str, Mapping[str, Any]] = {}
@@ -143,7 +144,7 @@ class Transport:
     def get(self, url: str, headers: Mapping[str, str], *, trusted: bool, silence: float, max_bytes: int) -> Reply:
         host = host_at(url)
         environment = self._environment(url, host)
-        call = _Call(name_of(host), trusted, time.monotonic(), bool(environment["proxies"]))
+        call = _Call(name_of(host), trusted, time.monotonic(), silence, bool(environment["proxies"]))
         with self._watched(call):
             request = requests.PreparedRequest()
             request.prepare(method="GET", url=url, headers=headers)
@@ -159,14 +160,14 @@ class Transport:
     def close(self) -> None:
         self._closed.set()
         for call in self._calls.copy():
-            call.end(IiifwrError("Fetching was stopped."))
+            call.end(Stopped())
         self._adapter.close()
 
     def _environment(self, url: str, host: str) -> Mapping[str, Any]:
         origin = f"{url.partition(':')[0].lower()}://{host}/"
         if origin not in self._environments:
             with requests.Session() as session:
-                found = dict(session.merge_environment_settings(origin, {}, True, True, None))
+                found: dict[str, Any] = dict(session.merge_environment_settings(origin, {}, True, True, None))
             if is_loopback(name_of(host)) or not requests.utils.select_proxy(origin, found["proxies"]):
                 found["proxies"] = {}
             self._environments[origin] = found
@@ -178,7 +179,7 @@ class Transport:
         self._calls.add(call)
         try:
             if self._closed.is_set():
-                raise IiifwrError("Fetching was stopped.")
+                raise Stopped
             yield
         except (OSError, ValueError, urllib3.exceptions.HTTPError) as error:
             raise call.ended_by or _explained(call, error) from None
@@ -195,7 +196,7 @@ class Transport:
                 if seconds > self._download_time:
                     remedy = "Raise the download_time setting if the file is sound."
                     call.end(TooLarge(f"{call.name} took over {self._download_time:g} s to send one file. {remedy}"))
-                elif call.received < (seconds - self._timeout) * _SLOWEST_BYTES_A_SECOND:
+                elif call.received < (seconds - call.silence) * _SLOWEST_BYTES_A_SECOND:
                     call.end(Stalled("it sent next to nothing"))
 
 

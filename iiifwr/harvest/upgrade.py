@@ -17,6 +17,7 @@ UNPUBLISHED = "https://iiifwr.invalid"
 """Ids below this stand for things that have no address until a server gives them one."""
 
 _NOT_IN_A_URL = re.compile(r"[^\w%/:?#\[\]@!$&'()*+,;=~.-]", re.ASCII)
+_WELL_FORMED = re.compile(r"https?://[\w%/:?#=&.~,-]+", re.ASCII)
 _MEDIA_TYPE = re.compile(r"[a-z]+/\S.*")
 _RIGHTS = re.compile(
     r"https?://(?:www\.)?(creativecommons\.org/(licenses|publicdomain/mark)/.*|rightsstatements\.org/vocab/.*)"
@@ -24,6 +25,7 @@ _RIGHTS = re.compile(
 _DIRECTIONS = ("left-to-right", "right-to-left", "top-to-bottom", "bottom-to-top")
 _BEHAVIORS = {"Manifest": ("individuals", "paged", "continuous", "unordered"), "Canvas": ("non-paged", "facing-pages")}
 _MEDIA = {"sound": "Sound", "audio": "Sound", "video": "Video", "text": "Text", "model": "Model", "dataset": "Dataset"}
+_BARE_CANVAS = {"id", "@id", "type", "@type", "label", "width", "height", "items", "images"}
 _LINKS = {
     "seeAlso": ("seeAlso", "Dataset"),
     "rendering": ("rendering", "Text"),
@@ -44,6 +46,8 @@ def web_address(reference: str, base: str) -> str:
             return ""
     if not is_url(url):
         return ""
+    if _WELL_FORMED.fullmatch(url):
+        return url
     scheme, _, rest = without_login(url).partition("://")
     host, slash, path = rest.partition("/")
     return f"{scheme.lower()}://{host}{slash}{_NOT_IN_A_URL.sub(lambda found: quote(found[0]), path)}"
@@ -52,6 +56,8 @@ def web_address(reference: str, base: str) -> str:
 def descriptive(resource: Json, kind: str, base: str) -> Json:
     """The properties that describe a manifest or a canvas, apart from its label."""
     found: Json = {}
+    if resource.keys() <= _BARE_CANVAS:
+        return found
     if summary := language_map(resource.get("summary") or resource.get("description")):
         found["summary"] = summary
     metadata = [pair for entry in objects(resource.get("metadata")) if (pair := _pair(entry, "Note"))]
@@ -88,7 +94,7 @@ def upgraded_manifest(manifest: Json, label: str, canvases: list[Json], ids: dic
     sequence = next(iter(objects(manifest.get("sequences"))), {})
     viewing = {name: sequence[name] for name in ("viewingHint", "viewingDirection") if name in sequence}
     manifest = viewing | manifest
-    found = {"@context": CONTEXT, "id": identifier, "type": "Manifest"}
+    found: Json = {"@context": CONTEXT, "id": identifier, "type": "Manifest"}
     found |= {"label": language_map(manifest.get("label")) or {"none": [label]}} | descriptive(
         manifest, "Manifest", base
     )
@@ -122,7 +128,10 @@ def local_body(picture: Picture) -> Json:
 
 
 def image_annotation(painting: Painting, picture: Picture, canvas: str, frame: Box, base: str) -> Json:
-    bodies = _images(painting.choices, base) or [local_body(picture)]
+    shown, *others = painting.choices
+    on_web = is_url(picture.location)
+    bodies = [_image(shown, picture.location, picture.service) if on_web else local_body(picture)]
+    bodies += _images(others, base)
     if picture.region != "full" or picture.rotation:
         selector = {"type": "ImageApiSelector", "region": picture.region, "rotation": str(picture.rotation)}
         part = f"{bodies[0]['id'].partition('#')[0]}#part"
@@ -186,11 +195,15 @@ def _images(value: Any, base: str) -> list[Json]:
     for resource in objects(value):
         service = placed_service(resource, base)
         if address := plain_image(resource, service, base):
-            image = {"id": address, "type": "Image", **_label_and_format(resource)}
-            if (width := size(resource.get("width"))) and (height := size(resource.get("height"))):
-                image |= {"width": width, "height": height}
-            images.append(image | {"service": [service]} if service else image)
+            images.append(_image(resource, address, service))
     return images
+
+
+def _image(resource: Json, address: str, service: Json | None) -> Json:
+    image = {"id": address, "type": "Image", **_label_and_format(resource)}
+    if (width := size(resource.get("width"))) and (height := size(resource.get("height"))):
+        image |= {"width": width, "height": height}
+    return image | {"service": [service]} if service else image
 
 
 def _date(text: str) -> str | None:

@@ -20,6 +20,8 @@ def listed(value: Any) -> list[Any]:
 
 def objects(value: Any) -> list[Json]:
     """The objects in a property. A bare string is a reference to one."""
+    if value is None:
+        return []
     if isinstance(value, dict):
         return [value]
     return [{"id": each} if isinstance(each, str) else each for each in listed(value) if isinstance(each, str | dict)]
@@ -29,7 +31,7 @@ def string(value: Any) -> str:
     """The first string in a property, or ""."""
     if isinstance(value, str):
         return value
-    return next((each for each in listed(value) if isinstance(each, str)), "")
+    return next((each for each in value if isinstance(each, str)), "") if isinstance(value, list) else ""
 
 
 def id_of(resource: Json) -> str:

@@ -14,8 +14,9 @@ from iiifwr.harvest.addresses import host_at
 from iiifwr.harvest.canvases import region_box
 from iiifwr.harvest.fetcher import Fetcher
 from iiifwr.harvest.pictures import PictureSource
-from iiifwr.harvest.plans import WHOLE
+from iiifwr.harvest.plans import WHOLE, percentages
 from iiifwr.harvest.records import Page, Picture
+from iiifwr.harvest.service import read_service
 from iiifwr.harvest.values import id_of
 from iiifwr.images import read_image
 
@@ -100,6 +101,22 @@ def host_of(page: Page) -> str:
     if picture is None:
         return ""
     return host_at(id_of(picture.service) if picture.service else picture.location)
+
+
+def region_url(page: Page, region: Box) -> str | None:
+    """The library's own address for a canvas region at full size, where the manifest alone is enough to know it."""
+    picture, *others = page.pictures
+    if others or not picture.service or picture.region != "full" or picture.rotation:
+        return None
+    service, region = read_service(picture.service), region.within(picture.target)
+    width, height = service.width or picture.width, service.height or picture.height
+    if service.level == 0 or not region.area:
+        return None
+    if service.level == 2 and not service.height and (width, height) != picture.target[2:]:
+        return service.url(percentages(region.moved(picture.target, WHOLE)), service.full_size)
+    if not width or not height:
+        return None
+    return service.url(region.moved(picture.target, Box(0, 0, width, height)).xywh, service.full_size)
 
 
 def _pieces(source: PictureSource, picture: Picture, region: Box, scale: float) -> list[Piece]:

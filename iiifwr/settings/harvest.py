@@ -12,9 +12,11 @@ _HEADER_NAME = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)
 class HostSettings(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", hide_input_in_errors=True)
 
-    rate: float | None = Field(None, gt=0, description="Requests a second to this host.")
-    concurrency: int | None = Field(None, ge=1, le=256, description="Requests at once to this host.")
-    headers: dict[str, SecretStr] = Field({}, description="Headers for this host alone, such as a login's token.")
+    rate: float | None = Field(default=None, gt=0, description="Requests a second to this host.")
+    concurrency: int | None = Field(default=None, ge=1, le=256, description="Requests at once to this host.")
+    headers: dict[str, SecretStr] = Field(
+        default={}, description="Headers for this host alone, such as a login's token."
+    )
 
     @field_validator("headers")
     @classmethod
@@ -29,22 +31,26 @@ class HostSettings(BaseModel):
 class HarvestSettings(BaseModel):
     model_config = ConfigDict(hide_input_in_errors=True)
 
-    contact: str | None = Field(None, description="Your e-mail address or web page, sent in the User-Agent.")
+    contact: str | None = Field(default=None, description="Your e-mail address or web page, sent in the User-Agent.")
     rate: float | None = Field(
-        None, gt=0, description="Requests a second to one host. Unset: 4, and no limit on this machine."
+        default=None, gt=0, description="Requests a second to one host. Unset: 4, and no limit on this machine."
     )
     concurrency: int | None = Field(
-        None, ge=1, le=256, description="Requests at once to one host. Unset: 4, and 8 on this machine."
+        default=None, ge=1, le=256, description="Requests at once to one host. Unset: 4, and 8 on this machine."
     )
     hosts: dict[str, HostSettings] = Field(
-        {}, description="`rate`, `concurrency` and `headers` by host name. A host named here is trusted."
+        default={}, description="`rate`, `concurrency` and `headers` by host name. A host named here is trusted."
     )
-    cache_gb: float = Field(10, ge=0, description="The most that the cache of fetched files holds, in gigabytes.")
-    timeout: float = Field(60, gt=0, description="The longest silence from a host within one request, in seconds.")
-    download_time: float = Field(600, gt=0, description="The longest that one download may take, in seconds.")
-    attempts: int = Field(10, ge=1, description="Tries for a request whose failure may pass.")
+    cache_gb: float = Field(
+        default=10, ge=0, description="The most that the cache of fetched files holds, in gigabytes."
+    )
+    timeout: float = Field(
+        default=60, gt=0, description="The longest silence from a host within one request, in seconds."
+    )
+    download_time: float = Field(default=600, gt=0, description="The longest that one download may take, in seconds.")
+    attempts: int = Field(default=10, ge=1, description="Tries for a request whose failure may pass.")
     patience: float = Field(
-        900, ge=0, description="How long to wait for a host that has gone away or asks for a pause, in seconds."
+        default=900, ge=0, description="How long to wait for a host that has gone away or asks for a pause, in seconds."
     )
 
     @field_validator("hosts", mode="before")

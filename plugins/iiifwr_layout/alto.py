@@ -17,7 +17,7 @@ def read_alto(data: bytes) -> Layout | None:
     on_page = set(page.iter("{*}TextLine"))
     lines = tuple(_line(line, height) if line in on_page else _unplaced(line) for line in root.iter("{*}TextLine"))
     unit = (root.findtext(".//{*}MeasurementUnit") or "").strip() or None
-    return Layout("alto", int(version[1]) if version else 1, width, height, unit, lines)
+    return Layout("alto", int(version[1]) if version else 1, width, height, unit, lines, _extent(page))
 
 
 def _extent(page: Element) -> tuple[float, float] | None:

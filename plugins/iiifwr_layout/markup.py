@@ -27,7 +27,7 @@ def find_root(data: bytes, tag: str, format_name: str) -> Element | None:
     except etree.XMLSyntaxError as error:
         raise IiifwrError(f"The {format_name} file is not well-formed XML: {error.msg}. Export it again.") from None
     declarations = root.getroottree().docinfo.internalDTD
-    if declarations is not None and declarations.entities():  # type: ignore[attr-defined]
+    if declarations is not None and declarations.entities():  # type: ignore[union-attr]
         raise IiifwrError(f"The {format_name} file declares XML entities, which are unsafe. Export it without them.")
     return next(root.iter(f"{{*}}{tag}"), None)
 

@@ -1,9 +1,5 @@
 """Real libraries' files: each gives its expected row, and each manifest becomes valid Presentation 3."""
 
-import json
-from functools import cache
-
-import jsonschema
 import pytest
 from pydantic import TypeAdapter
 
@@ -13,6 +9,7 @@ from iiifwr.harvest.manifests import read_book
 from iiifwr.harvest.records import Page
 from iiifwr.harvest.summary import summarise
 from iiifwr.plugin.registry import Plugins
+from tests.harvest.schema import validator
 from tests.shared_data import FORMATS, needs_formats, rows
 
 pytestmark = needs_formats
@@ -23,11 +20,6 @@ PLUGINS = Plugins()
 def each(*kinds):
     chosen = [row for row in EXPECTED if not kinds or row["kind"] in kinds]
     return pytest.mark.parametrize("row", chosen, ids=[row["path"] for row in chosen])
-
-
-@cache
-def validator():
-    return jsonschema.Draft7Validator(json.loads((FORMATS / "schema/iiif_3_0.json").read_text()))
 
 
 @each()
@@ -57,4 +49,4 @@ def test_lines_land_on_the_canvas(row):
     layout = read_layout(PLUGINS, (FORMATS / row["path"]).read_bytes())
     lines = fit_lines(layout, 500, 700)
     assert all(line.box.x >= 0 and line.box.right <= 500.001 and line.box.bottom <= 700.001 for line in lines)
-    assert len(lines) >= row["lines"] / 3
+    assert len(lines) >= 0.8 * sum(line.box is not None for line in layout.lines)

@@ -10,7 +10,7 @@ from iiifwr.geometry import Box
 from iiifwr.harvest.estimate import estimate
 from iiifwr.harvest.plans import WHOLE
 from iiifwr.harvest.sources import harvest
-from iiifwr.harvest.views import fetch_view, host_of
+from iiifwr.harvest.views import fetch_view, host_of, region_url
 from tests.harvest.scans import assert_shows, chart, scan
 from tests.image_api import ImageApi
 from tests.library import Leaf, Reply
@@ -167,6 +167,28 @@ def test_a_region_is_cut_to_the_page_or_refused(library, fetcher):
     assert fetch_view(fetcher, page, 100, Box(1199.9, 5, 3, 0.2)).pixels().shape == (1, 1, 3)
     with pytest.raises(IiifwrError, match="outside the page"):
         fetch_view(fetcher, page, 100, Box(1300, 0, 10, 10))
+
+
+@pytest.mark.parametrize(
+    ("service", "canvas_scale", "ending"),
+    [
+        (ImageApi(3, 2), 1, "600,0,300,400/max/0/default.jpg"),
+        (ImageApi(3, 2), 0.5, "pct:50,0,25,25/max/0/default.jpg"),
+        (ImageApi(1, 1), 0.5, "600,0,300,400/full/0/native.jpg"),
+        (ImageApi(3, 0), 1, None),
+        (None, 1, None),
+    ],
+)
+def test_a_regions_address_at_the_library(library, fetcher, service, canvas_scale, ending):
+    (page,) = pages_of(library.add_book("b", [scan()], service=service, canvas_scale=canvas_scale), fetcher)
+    url = region_url(page, Box(0.5, 0, 0.25, 0.25).moved(WHOLE, page.frame))
+    assert url == (ending and f"{library.url}/image/b/p1/{ending}")
+
+
+def test_a_capped_page_does_not_stand_in_for_a_sharper_crop(library, fetcher):
+    (page,) = pages_of(library.add_book("b", [scan()], service=ImageApi(tile=None, silent_cap=400)), fetcher)
+    assert fetch_view(fetcher, page, 1600).size == (300, 400)
+    assert fetch_view(fetcher, page, 300, Box(0, 0, 300, 300)).size == (300, 300)
 
 
 def test_an_estimate_counts_what_is_not_cached_and_fetches_no_image(library, new_fetcher):

@@ -1,0 +1,95 @@
+import io
+import random
+
+import numpy as np
+import pytest
+from PIL import Image
+
+from iiifwr import images
+from iiifwr.errors import IiifwrError
+from iiifwr.images import checked_size, image_files, image_size, read_image
+from tests.harvest.scans import chart
+
+RGB = chart(120, 160)
+GREY = RGB[..., 1]
+FORMATS = ["JPEG", "JPEG2000", "PNG", "WEBP", "TIFF"]
+
+
+def saved(image, format, **options):
+    file = io.BytesIO()
+    (image if isinstance(image, Image.Image) else Image.fromarray(image)).save(file, format, **options)
+    return file.getvalue()
+
+
+def assert_like(pixels, expected):
+    assert (pixels.dtype, pixels.shape) == (np.uint8, (*expected.shape[:2], 3))
+    assert np.abs(pixels.astype(int) - np.atleast_3d(expected)).mean() < 3
+
+
+@pytest.mark.parametrize("format", FORMATS)
+def test_every_format_whole_reduced_and_cut_short(format):
+    data = saved(RGB, format)
+    assert_like(read_image(data), RGB)
+    assert checked_size(data) == (120, 160)
+    assert read_image(data, 39).shape[0] == (40 if format.startswith("JPEG") else 160)
+    assert all(read_image(data, height).shape[0] >= min(height, 160) for height in (1, 41, 80, 81, 500))
+    with pytest.raises(IiifwrError):
+        checked_size(data[: len(data) * 2 // 3])
+
+
+@pytest.mark.parametrize("format", ["JPEG", "PNG", "WEBP", "TIFF"])
+@pytest.mark.parametrize("orientation", range(1, 9))
+def test_every_exif_turn(format, orientation):
+    across = RGB.transpose(1, 0, 2)
+    stored = [RGB, RGB[:, ::-1], RGB[::-1, ::-1], RGB[::-1], across, across[::-1], across[::-1, ::-1], across[:, ::-1]]
+    exif = Image.Exif()
+    exif[274] = orientation
+    data = saved(np.ascontiguousarray(stored[orientation - 1]), format, exif=exif)
+    assert image_size(data) == (120, 160)
+    assert_like(read_image(data), RGB)
+    assert read_image(data, 70).shape[0] >= 70
+
+
+@pytest.mark.parametrize(
+    ("image", "format", "expected"),
+    [
+        *((GREY.astype(np.uint16) * 257, format, GREY) for format in ("PNG", "TIFF", "JPEG2000")),
+        (GREY.astype(np.uint16) * 16, "TIFF", GREY),
+        (GREY.astype(np.float32) / 255, "TIFF", GREY),
+        *((GREY > 127, format, (GREY > 127) * 255) for format in ("PNG", "TIFF")),
+        *((Image.fromarray(RGB).convert("CMYK"), format, RGB) for format in ("JPEG", "TIFF")),
+        *((np.dstack([RGB * 0, GREY]), format, 255 - GREY) for format in ("PNG", "TIFF", "WEBP")),
+        (Image.fromarray(GREY).convert("P"), "PNG", GREY),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_every_depth_and_colour_model(image, format, expected):
+    assert_like(read_image(saved(image, format)), expected)
+
+
+def test_too_many_pixels_are_refused_from_the_header(monkeypatch):
+    monkeypatch.setattr(images, "MAX_PIXELS", 1000)
+    with pytest.raises(IiifwrError, match="more than 1,000 pixels"):
+        image_size(saved(RGB, "PNG"))
+
+
+def test_a_damaged_file_gives_pixels_or_our_own_error(tmp_path):
+    chance, refused = random.Random(0), 0
+    for format in FORMATS * 30:
+        data = bytearray(saved(RGB[:32, :32], format))
+        data[chance.randrange(min(len(data), 150))] = chance.choice([0, 1, 2])
+        try:
+            assert read_image(bytes(data), 8).shape[2] == 3
+        except IiifwrError:
+            refused += 1
+    assert refused > 10
+    with pytest.raises(IiifwrError, match=r"gone\.png cannot be read: No such file"):
+        read_image(tmp_path / "gone.png")
+
+
+def test_files_come_in_natural_order(tmp_path):
+    names = ["p1.PNG", "P2.jp2", "p10.tif", "vol2/1.jpg", "Vol10/1.webp"]
+    for name in [*names, "notes.txt", ".hidden.jpg"]:
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).touch()
+    assert image_files(tmp_path) == [tmp_path / name for name in names]
