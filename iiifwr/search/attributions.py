@@ -1,18 +1,21 @@
 """Tying people's attributions, which name only a place, to today's pages and samples."""
 
 import json
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from iiifwr.geometry import Box
 from iiifwr.search.hand_records import Attribution
 from iiifwr.search.records import Writing
-from iiifwr.search.samples import Samples, inside
+from iiifwr.search.samples import Samples, inside, lies_in
 from iiifwr.search.shelf import AMONG
 from iiifwr.settings.analysis import Level
 from iiifwr.store.books import Books
 from iiifwr.store.database import Database
 from iiifwr.store.records import UNIT, StoredPage, box_of
+
+_VISIBLE = "(NOT ? OR book IN (SELECT id FROM publications))"
 
 
 @dataclass(frozen=True)
@@ -28,13 +31,24 @@ class Attributions:
 
     def of_hand(self, hand_id: str, *, published_only: bool = False) -> list[Attribution]:
         """Book by book, in each book's order. Those whose page is gone wait unseen for its return."""
-        return self._read("hand = ? AND (NOT ? OR book IN (SELECT id FROM publications))", [hand_id, published_only])
+        return self._read(f"hand = ? AND {_VISIBLE}", [hand_id, published_only])
 
     def on_pages(self, page_ids: Iterable[int]) -> list[Attribution]:
         return self._read(f"page_id {AMONG}", [json.dumps(list(page_ids))])
 
-    def in_books(self, book_ids: Iterable[int]) -> list[Attribution]:
-        return self._read(f"book_id {AMONG}", [json.dumps(list(book_ids))])
+    def samples_by_hand(self, hand_id: str | None = None, *, published_only: bool) -> dict[tuple[str, bool], list[int]]:
+        """For each hand, and same or not, the samples of every level that lie in the attributed places."""
+        rows = self._db.all(
+            f"""SELECT hand, same, a.x, a.y, a.w, a.h, width, height, s.id, s.x, s.y, s.w, s.h
+            FROM attributed_pages a JOIN pages ON pages.id = a.page_id CROSS JOIN samples s ON s.page_id = a.page_id
+            WHERE (?1 IS NULL OR hand = ?1) AND {_VISIBLE}""",
+            [hand_id, published_only],
+        )
+        found = defaultdict(list)
+        for hand, same, x, y, w, h, width, height, sample_id, *box in rows:
+            if lies_in(Box(*box), Box(x, y, w, h).moved(UNIT, Box(0, 0, width, height))):
+                found[hand, bool(same)].append(sample_id)
+        return found
 
     def places(self, writing: Writing) -> list[Place]:
         """Where some writing is. A printed page stands for its marks, so that no hand is ever given print."""

@@ -3,15 +3,20 @@
 from __future__ import annotations
 
 import hashlib
+import math
 import threading
 from collections.abc import Callable, Hashable
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, cast
 
+from iiifwr.analyse.hands import Sample
 from iiifwr.analyse.heat import Heat
 from iiifwr.geometry import Box
-from iiifwr.images import read_image
+from iiifwr.images import image_size, read_image
+from iiifwr.ink import resized
 from iiifwr.run.jobs import fetch_detail
+from iiifwr.search.cuttings import Image, handwriting_in
 from iiifwr.search.records import Specimen
 from iiifwr.search.samples import Piece
 from iiifwr.settings.analysis import Level
@@ -21,6 +26,9 @@ if TYPE_CHECKING:
     from iiifwr.workspace import Workspace
 
 REMEMBERED = 2000
+MOST_PIXELS = 7_000_000
+"""A larger image is reduced to this, which is a page at 300 dpi."""
+_GLANCE = 64
 
 
 class Encoding:
@@ -28,37 +36,50 @@ class Encoding:
 
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
-        self._known: dict[Hashable, list[Piece]] = {}
+        self._known: dict[Hashable, list[Sample]] = {}
         self._lock = threading.Lock()
 
-    def box(self, page: StoredPage, box: Box) -> list[Piece]:
+    def box(self, page: StoredPage, box: Box, *, vouched: bool) -> list[Piece]:
+        """Unless a person has `vouched` for it as a mark, a box where the detector saw nothing gets a second look."""
         workspace = self._workspace
-        source, heat = workspace.books.source(page.id), workspace.books.heat(page.id)
+        source, png = workspace.books.source(page.id), workspace.books.heat(page.id)
+        heat = Heat(png, page.frame) if png else None
         printed = workspace.books.get(page.book).kind != "manuscript"
 
-        def encode() -> list[Piece]:
+        def encode() -> list[Sample]:
             view = fetch_detail(workspace.fetcher, source, [box], workspace.analyst)
-            samples = workspace.analyst.encode_marks(view, [box], Heat(heat, page.frame) if heat and printed else None)
-            return [Piece(Specimen(None, page, "mark", s.box, s.period), s.vector, s.ink) for s in samples]
+            if vouched or (heat and heat.under(box, _GLANCE, _GLANCE) is not None):
+                return workspace.analyst.encode_marks(view, [box], heat if printed else None)
+            return self._handwriting(view.pixels(), view.region)
 
-        return self._once((page.id, repr(source), box, printed), encode)
+        return [_piece(sample, page) for sample in self._once((repr(source), box, png, printed, vouched), encode)]
 
     def image(self, image: bytes | Path) -> list[Piece]:
-        def encode() -> list[Piece]:
-            sample = self._workspace.analyst.hands.encode_region(read_image(image))
-            return [
-                Piece(Specimen(None, None, cast(Level, s.level), s.box, s.period), s.vector, s.ink)
-                for s in ([sample] if sample else [])
-            ]
+        frame = Box(0, 0, *image_size(image))
 
-        return self._once(hashlib.sha256(image if isinstance(image, bytes) else image.read_bytes()).digest(), encode)
+        def encode() -> list[Sample]:
+            height = max(frame.h * min(math.sqrt(MOST_PIXELS / frame.area), 1), 1)
+            pixels = read_image(image, math.ceil(height))
+            return self._handwriting(resized(pixels, height / len(pixels)), frame)
 
-    def _once(self, what: Hashable, encode: Callable[[], list[Piece]]) -> list[Piece]:
-        key = what, self._workspace.db.state("hands"), self._workspace.db.state("detector")
-        if (pieces := self._known.get(key)) is None:
-            pieces = encode()
+        digest = hashlib.sha256(image if isinstance(image, bytes) else image.read_bytes()).digest()
+        return [_piece(sample, None) for sample in self._once(digest, encode)]
+
+    def _handwriting(self, image: Image, covered: Box) -> list[Sample]:
+        analyst, pixels = self._workspace.analyst, Box(0, 0, image.shape[1], image.shape[0])
+        samples = handwriting_in(image, analyst, self._workspace.models.threshold or analyst.detector.threshold)
+        return [replace(s, box=s.box.moved(pixels, covered), period=s.period * covered.h / pixels.h) for s in samples]
+
+    def _once(self, what: Hashable, encode: Callable[[], list[Sample]]) -> list[Sample]:
+        key = what, *map(self._workspace.db.state, ("hands", "detector", "threshold"))
+        if (samples := self._known.get(key)) is None:
+            samples = encode()
             with self._lock:
-                self._known[key] = pieces
+                self._known[key] = samples
                 if len(self._known) > REMEMBERED:
                     del self._known[next(iter(self._known))]
-        return pieces
+        return samples
+
+
+def _piece(sample: Sample, page: StoredPage | None) -> Piece:
+    return Piece(Specimen(None, page, cast(Level, sample.level), sample.box, sample.period), sample.vector, sample.ink)

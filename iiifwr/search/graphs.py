@@ -10,6 +10,7 @@ import hnswlib
 from filelock import FileLock, Timeout
 
 from iiifwr.errors import StorageError
+from iiifwr.search.shards import graphed_size
 from iiifwr.store.database import Database
 from iiifwr.store.packing import unpack_vectors
 
@@ -99,6 +100,7 @@ class Graphs:
             if not rows:
                 continue
             vectors = unpack_vectors([row["vector"] for row in rows])
+            vectors = vectors[:, : graphed_size(vectors.shape[1])]
             if graph is None:
                 graph = file.load(vectors.shape[1], len(new)) if file else _empty(vectors.shape[1], len(new))
             if graph is None:

@@ -10,8 +10,9 @@ import hnswlib
 import numpy as np
 
 from iiifwr.errors import IiifwrError
+from iiifwr.search.gallery import Gallery
 from iiifwr.search.graphs import SHARD_BITS, GraphFile, Graphs, is_due
-from iiifwr.search.shards import LEVELS, Gallery, Rows, Shard, widen
+from iiifwr.search.shards import LEVELS, Rows, Shard, graphed_size, widen
 from iiifwr.store.database import Database
 
 LEAST_ALIVE = 0.5
@@ -46,7 +47,7 @@ class Index:
             if self._model is not None and not self._attach_graphs(self._model):
                 self._build_later()
             shards = list(self._shards.values())
-        return Gallery(shards, [shard.alive for shard in shards])
+        return Gallery([(shard, shard.alive) for shard in shards])
 
     def update(self, stop: threading.Event | None = None) -> None:
         """Bring the files up to date, one shard in memory at a time."""
@@ -125,7 +126,7 @@ class Index:
 
     def _with_graph(self, shard: Shard, file: GraphFile) -> Shard:
         ever_given = self._db.one("SELECT seq FROM sqlite_sequence WHERE name = 'samples'")[0]
-        if file.last <= ever_given and (graph := file.load(shard.rows.packed.shape[1])):
+        if file.last <= ever_given and (graph := file.load(graphed_size(shard.rows.packed.shape[1]))):
             covered = np.flatnonzero(shard.alive & (shard.rows.ids <= file.last))
             checked = covered[np.linspace(0, len(covered) - 1, min(_CHECKED, len(covered)), dtype=int)]
             if _holds(graph, shard.rows.take(checked)):
@@ -149,6 +150,6 @@ class Index:
 def _holds(graph: hnswlib.Index, rows: Rows) -> bool:
     """Whether these samples are the graph's too, and not those of another workspace or of one that was restored."""
     try:
-        return not len(rows) or np.array_equal(graph.get_items(rows.ids), widen(rows.packed))
+        return not len(rows) or np.array_equal(graph.get_items(rows.ids), widen(rows.packed)[:, : graph.dim])
     except RuntimeError:  # an id is missing
         return False

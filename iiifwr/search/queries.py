@@ -46,11 +46,12 @@ class Queries:
             self._workspace.hands.get(hand_id, published_only=published_only)
             said = self._attributions.of_hand(hand_id, published_only=published_only)
             places += [Place(each.page, each.box, each.level) for each in said if each.same]
-            rejected += self._samples.by_id(n for each in said if not each.same for n in each.samples).values()
+            denied = self._attributions.samples_by_hand(hand_id, published_only=published_only)[hand_id, False]
+            rejected += self._samples.by_id(denied).values()
         pieces += self._at(places)
         for drawn in query.boxes:
             page = self._workspace.books.page(drawn.page)
-            pieces += self._encoding.box(page, fraction_of(page, drawn.box).moved(UNIT, page.frame))
+            pieces += self._encoding.box(page, fraction_of(page, drawn.box).moved(UNIT, page.frame), vouched=False)
         for number, image in enumerate(query.images):
             pieces += [replace(p, specimen=replace(p.specimen, image=number)) for p in self._encoding.image(image)]
         books = {*query.books, *(piece.specimen.page.book for piece in pieces if piece.specimen.page)}
@@ -87,7 +88,7 @@ class Queries:
                 without.append(place)
         for place in sorted(without, key=lambda place: -place.box.area)[:MOST_ENCODED]:
             try:
-                pieces += self._encoding.box(place.page, place.box)
+                pieces += self._encoding.box(place.page, place.box, vouched=True)
             except IiifwrError:
                 if not pieces:  # one image that cannot be had need not stop a search with the others
                     raise

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, fields, replace
+from functools import cached_property
 from typing import get_args
 
 import cv2
@@ -14,12 +16,14 @@ from numpy.typing import NDArray
 from iiifwr.settings.analysis import Level
 
 LEVELS: tuple[Level, ...] = get_args(Level)
-EXACT_UP_TO = 4096
-"""For this many rows or fewer, comparing them all is as quick as the graph."""
-EFFORT = 400
-"""The fewest neighbours that a graph is asked for, which is also its search breadth."""
-MOST_EFFORT = 3200
-_BLOCK = 1024
+EXACT_UP_TO = 2000
+"""Comparing this many samples is as quick as asking the graph."""
+NEIGHBOURS = 150
+"""The fewest allowed samples that a graph must give. What it is asked for is also the breadth of its search."""
+MOST_EFFORT = 5000
+LEAST_GRAPHED = 256
+_SPARE = 1.3
+_BLOCK = 256
 """Rows widened to float32 at a time, so that they stay in the processor's cache."""
 
 Vector = NDArray[np.float32]
@@ -45,7 +49,25 @@ class Rows:
 
     @staticmethod
     def joined(parts: Sequence[Rows]) -> Rows:
-        return Rows(**{name: np.concatenate([getattr(part, name) for part in parts]) for name in vars(parts[0])})
+        if len(parts) == 1:
+            return parts[0]
+        return Rows(*(np.concatenate([getattr(part, column.name) for part in parts]) for column in fields(Rows)))
+
+    @cached_property
+    def runs(self) -> tuple[NDArray[np.intp], NDArray[np.int32]]:
+        """Where each run of one book's rows starts, and its book. There are far fewer of these than rows."""
+        starts = np.flatnonzero(np.diff(self.books, prepend=-1))
+        return starts, self.books[starts]
+
+    def among(self, ids: Sequence[int]) -> Mask:
+        rows = np.minimum(np.searchsorted(self.ids, ids), len(self) - 1)
+        found = np.zeros(len(self), bool)
+        found[rows[self.ids[rows] == ids]] = True
+        return found
+
+    def in_books(self, books: Sequence[int]) -> Mask:
+        starts, own = self.runs
+        return np.repeat(np.isin(own, books), np.diff(starts, append=len(self)))
 
 
 def widen(packed: NDArray[np.float16]) -> Vector:
@@ -53,6 +75,21 @@ def widen(packed: NDArray[np.float16]) -> Vector:
     if not packed.size:
         return packed.astype(np.float32)
     return np.asarray(cv2.add(packed, 0, dtype=cv2.CV_32F), np.float32)  # type: ignore[call-overload]
+
+
+def graphed_size(size: int) -> int:
+    """How many of a vector's numbers a graph holds. The leading ones find neighbours, and all of them order those."""
+    return min(size, max(LEAST_GRAPHED, size // 2))
+
+
+@dataclass(frozen=True)
+class Found:
+    """Rows of a shard, in no order."""
+
+    rows: NDArray[np.intp]
+    similarities: Vector
+    floor: float
+    """Rows that were not found are less similar than about this."""
 
 
 @dataclass(frozen=True)
@@ -63,77 +100,36 @@ class Shard:
     graphed: int = 0
     """The graph holds the samples up to this id, and may hold deleted ones."""
 
-    def nearest(self, query: Vector, allowed: Mask, count: int) -> tuple[NDArray[np.intp], Vector]:
-        """Rows and their similarities, in no order. Among them are the `count` nearest allowed rows."""
+    def near(self, query: Vector, allowed: Mask, count: int) -> Found:
+        """The `count` nearest allowed rows, among others."""
         in_graph = int(np.searchsorted(self.rows.ids, self.graphed, "right"))
-        found = self._from_graph(query, allowed[:in_graph], count)
-        if found is None:
-            return self._exact(query, np.flatnonzero(allowed))
-        newer = self._exact(query, in_graph + np.flatnonzero(allowed[in_graph:]))
-        return np.concatenate([found[0], newer[0]]), np.concatenate([found[1], newer[1]])
+        rows = self._from_graph(query, allowed[:in_graph], count)
+        if rows is None:
+            return self.exact(query, np.flatnonzero(allowed))
+        found = self.exact(query, np.concatenate([rows, in_graph + np.flatnonzero(allowed[in_graph:])]))
+        return replace(found, floor=float(np.median(found.similarities[len(rows) * 3 // 4 : len(rows)])))
 
-    def _from_graph(self, query: Vector, allowed: Mask, count: int) -> tuple[NDArray[np.intp], Vector] | None:
-        """None where the graph cannot give enough. hnswlib's own filter would take the GIL for every candidate."""
-        if self.graph is None or np.count_nonzero(allowed) <= EXACT_UP_TO:
-            return None
-        effort = max(EFFORT, 2 * count)
-        while effort <= MOST_EFFORT:
-            try:
-                labels, distances = self.graph.knn_query(query, k=effort, num_threads=1)
-            except RuntimeError:  # it reached fewer than that
-                return None
-            ids = labels[0].astype(np.int64)
-            rows = np.minimum(np.searchsorted(self.rows.ids, ids), len(allowed) - 1)
-            kept = allowed[rows] & (self.rows.ids[rows] == ids)
-            if np.count_nonzero(kept) >= max(count, EFFORT // 2):
-                return rows[kept], 1 - distances[0][kept]
-            effort *= 2
-        return None
-
-    def _exact(self, query: Vector, rows: NDArray[np.intp]) -> tuple[NDArray[np.intp], Vector]:
+    def exact(self, query: Vector, rows: NDArray[np.intp]) -> Found:
         similarities = np.empty(len(rows), np.float32)
         for at in range(0, len(rows), _BLOCK):
-            similarities[at : at + _BLOCK] = widen(self.rows.packed[rows[at : at + _BLOCK]]) @ query
-        return rows, similarities
+            similarities[at : at + _BLOCK] = widen(self.rows.packed.take(rows[at : at + _BLOCK], axis=0)) @ query
+        return Found(rows, similarities, -np.inf)
 
-
-@dataclass(frozen=True)
-class Gallery:
-    """The samples that one search may return."""
-
-    shards: Sequence[Shard]
-    allowed: Sequence[Mask]
-
-    def __len__(self) -> int:
-        return sum(int(np.count_nonzero(mask)) for mask in self.allowed)
-
-    def where(self, column: str, values: Sequence[int] | NDArray[np.integer], *, keep: bool = True) -> Gallery:
-        """Only the samples whose `ids`, `books` or `levels` are among these values, or only the others."""
-        masks = [
-            mask & np.isin(getattr(shard.rows, column), values, invert=not keep) if len(values) else mask & (not keep)
-            for shard, mask in zip(self.shards, self.allowed, strict=True)
-        ]
-        return Gallery(self.shards, masks)
-
-    def books(self) -> NDArray[np.int32]:
-        """In order of id."""
-        columns = [shard.rows.books[mask] for shard, mask in zip(self.shards, self.allowed, strict=True)]
-        books = np.concatenate([np.empty(0, np.int32), *columns])
-        return np.unique(books[np.diff(books, prepend=-1) != 0])  # a book's samples mostly follow one another
-
-    def rows(self) -> Rows:
-        """Every allowed sample, of which there must be some."""
-        pairs = zip(self.shards, self.allowed, strict=True)
-        return Rows.joined([shard.rows.take(np.flatnonzero(mask)) for shard, mask in pairs])
-
-    def nearest(self, query: Vector, count: int) -> tuple[NDArray[np.int64], NDArray[np.int32]]:
-        """The ids and books of the `count` nearest, best first; fewer only if there are no more."""
-        ids, books, similarities = [np.empty(0, np.int64)], [np.empty(0, np.int32)], [np.empty(0, np.float32)]
-        for shard, mask in zip(self.shards, self.allowed, strict=True):
-            rows, found = shard.nearest(query, mask, count)
-            best = np.argpartition(-found, count)[:count] if len(rows) > count else slice(None)
-            ids.append(shard.rows.ids[rows[best]])
-            books.append(shard.rows.books[rows[best]])
-            similarities.append(found[best])
-        order = np.argsort(-np.concatenate(similarities), kind="stable")[:count]
-        return np.concatenate(ids)[order], np.concatenate(books)[order]
+    def _from_graph(self, query: Vector, allowed: Mask, count: int) -> NDArray[np.intp] | None:
+        """Nearest first, or None for too few. hnswlib's own filter would take the GIL for every candidate."""
+        usable = np.count_nonzero(allowed)
+        if self.graph is None or usable <= EXACT_UP_TO:
+            return None
+        wanted = max(NEIGHBOURS, 2 * count)
+        effort = math.ceil(_SPARE * wanted * self.graph.element_count / usable)
+        while effort <= MOST_EFFORT:
+            try:
+                ids = self.graph.knn_query(query[: self.graph.dim], k=effort, num_threads=1)[0][0].astype(np.int64)
+            except RuntimeError:  # it reached fewer than that
+                return None
+            rows = np.minimum(np.searchsorted(self.rows.ids, ids), len(allowed) - 1)
+            rows = rows[allowed[rows] & (self.rows.ids[rows] == ids)]
+            if len(rows) >= wanted:
+                return rows
+            effort *= 3
+        return None

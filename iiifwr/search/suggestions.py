@@ -1,9 +1,169 @@
+"""Suggested hands: groups of unnamed writing, and the stints of a manuscript."""
+
+from __future__ import annotations
+
+import json
+import threading
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import chain, groupby, islice, zip_longest
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from iiifwr.search.attributions import Attributions
+from iiifwr.search.gallery import Gallery
+from iiifwr.search.grouping import Group, Pools, groups_in_book, hands_in_order
+from iiifwr.search.hand_records import Stint, Suggestion
+from iiifwr.search.ranking import Pool, rank_books, stacked
+from iiifwr.search.records import Scope
+from iiifwr.search.samples import Samples
+from iiifwr.search.scopes import gallery_for
+from iiifwr.search.shards import Rows, widen
+from iiifwr.search.shelf import AMONG, visible_book
+from iiifwr.search.strength import RIVALS, in_words, least_odds, probability
+
+if TYPE_CHECKING:
+    from iiifwr.workspace import Workspace
+
+SHOWN = 8
+LINKED_IN_ONE_BOOK, LINKED_IN_EACH_BOOK = 1000, 64
+HANDS_PER_BOOK = 8
+"""Those with most writing are compared across books."""
+
+
+@dataclass(frozen=True)
+class _Named:
+    pool: Pool
+    denied: set[int]
+
+
+@dataclass(frozen=True)
+class _Cluster:
+    groups: Sequence[Group]
+    chance: float
+    odds: float | None = None
+
+
 class Suggestions:
-    def __init__(self, workspace):
-        pass
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace, self._db = workspace, workspace.db
+        self._samples = Samples(workspace.db, workspace.books)
+        self._lock = threading.Lock()
+        self._groups: dict[tuple[int, int], list[Group]] = {}
+        self._clusters: list[_Cluster] = []
 
-    def groups(self, book, published_only, limit, offset):
-        return []
+    def groups(self, key: str | None, published_only: bool, limit: int, offset: int) -> list[Suggestion]:
+        gallery = gallery_for(self._workspace, Scope(published_only=published_only))
+        taken, named = self._named(gallery, published_only)
+        unnamed = gallery.without(taken)
+        if key is None:
+            with self._lock:
+                clusters = self._across_books(unnamed)
+        else:
+            own = unnamed.of_books([visible_book(self._workspace.books, key, published_only).id])
+            groups, chance = self._in_one_book(own.rows(), gallery) if len(own) else ([], 0)
+            clusters = [_Cluster([group], chance) for group in groups]
+        judged = ((cluster, self._looks_like(cluster, named)) for cluster in clusters)
+        telling = ((cluster, hand) for cluster, hand in judged if key or hand or cluster.odds is not None)
+        found = (self._suggestion(*each, published_only) for each in islice(telling, offset, offset + limit))
+        return [suggestion for suggestion in found if suggestion.specimens]
 
-    def stints(self, book, published_only):
-        return []
+    def stints(self, key: str, published_only: bool) -> list[Stint]:
+        book = visible_book(self._workspace.books, key, published_only)
+        gallery = gallery_for(self._workspace, Scope(published_only=published_only))
+        in_order = self._db.column(
+            """SELECT samples.id FROM samples JOIN pages ON pages.id = page_id
+            WHERE samples.book_id = ? AND level != 'mark' ORDER BY position, samples.id""",
+            [book.id],
+        )
+        own = gallery.where(lambda rows: rows.among(in_order))
+        if not len(own):
+            return []
+        rows = own.rows()
+        rows = rows.take(np.searchsorted(rows.ids, np.array(in_order)[np.isin(in_order, rows.ids)]))
+        groups, chance = self._in_one_book(rows, gallery)
+        labels = hands_in_order(rows, [group.pool for group in groups], self._workspace.search.calibration, chance)
+        numbers = {label: n for n, label in enumerate(dict.fromkeys(labels), 1)}
+        stints = []
+        for label, run in groupby(range(len(rows)), labels.__getitem__):
+            ids = rows.ids[list(run)].tolist()
+            ends = self._samples.named([ids[0], ids[-1]])
+            first, last = (next(p.specimen for p in ends if p.specimen.sample == n) for n in (ids[0], ids[-1]))
+            stints.append(Stint(numbers[label], first, last, tuple(ids)))
+        return stints
+
+    def _in_one_book(self, rows: Rows, gallery: Gallery) -> tuple[list[Group], float]:
+        calibration = self._workspace.search.calibration
+        others = gallery.where(lambda columns: ~columns.in_books([int(rows.books[0])]))
+        chance = rank_books(_pool(rows), others, calibration, 1).chance
+        return groups_in_book(rows, calibration, chance, LINKED_IN_ONE_BOOK), chance
+
+    def _across_books(self, gallery: Gallery) -> list[_Cluster]:
+        """Surest first. Only the books whose samples have changed are grouped again."""
+        calibration, places = self._workspace.search.calibration, gallery.by_book()
+        states = {
+            book: (book, hash(b"".join(columns.ids[rows].tobytes() for columns, rows in parts)))
+            for book, parts in places.items()
+        }
+        if set(states.values()) == set(self._groups):
+            return self._clusters
+        if not places:
+            return []
+        glances = [_pool(columns.take(rows[:: len(rows) // SHOWN + 1])) for (columns, rows), *_ in places.values()]
+        chances = Pools(glances, calibration, len(places)).chance
+        known = {}
+        for (book, parts), chance in zip(places.items(), chances, strict=True):
+            if (groups := self._groups.get(states[book])) is None:
+                rows = Rows.joined([columns.take(own) for columns, own in parts])
+                groups = groups_in_book(rows, calibration, chance, LINKED_IN_EACH_BOOK)[:HANDS_PER_BOOK]
+            known[states[book]] = groups
+        groups = list(chain.from_iterable(known.values()))
+        pools = Pools([group.pool for group in groups], calibration, len(places))
+        clusters = []
+        for members, odds in sorted(pools.joined(least_odds("likely")), key=lambda joined: -joined[1]):
+            shared = len({groups[n].book for n in members}) > 1
+            chance = float(pools.chance[members].mean())
+            clusters.append(_Cluster([groups[n] for n in members], chance, odds if shared else None))
+        self._groups, self._clusters = known, sorted(clusters, key=lambda cluster: cluster.odds is None)
+        return self._clusters
+
+    def _named(self, gallery: Gallery, published_only: bool) -> tuple[list[int], dict[str, _Named]]:
+        """The samples that have a named hand, and each hand's likeness."""
+        said = Attributions(self._db, self._workspace.books).samples_by_hand(published_only=published_only)
+        taken = [n for (_, same), ids in said.items() if same for n in ids]
+        attributed = gallery.where(lambda rows: rows.among(taken))
+        if not len(attributed):
+            return taken, {}
+        rows = attributed.rows()
+        own = {hand: rows.take(rows.among(ids)) for (hand, same), ids in said.items() if same}
+        return taken, {hand: _Named(_pool(its), set(said.get((hand, False), ()))) for hand, its in own.items() if its}
+
+    def _looks_like(self, cluster: _Cluster, named: dict[str, _Named]) -> str | None:
+        if not named:
+            return None
+        pool = Pool.of(*stacked([group.pool for group in cluster.groups]))
+        vectors, ink = stacked([hand.pool for hand in named.values()])
+        odds = self._workspace.search.calibration.odds(vectors @ pool.vector, cluster.chance, pool.ink, ink, RIVALS)
+        best = list(named)[odds.argmax()]
+        denied = any(named[best].denied.intersection(group.samples.tolist()) for group in cluster.groups)
+        return best if odds.max() >= least_odds("likely") and not denied else None
+
+    def _suggestion(self, cluster: _Cluster, hand: str | None, published_only: bool) -> Suggestion:
+        members = [group.samples.tolist() for group in cluster.groups]
+        shown = list(islice(filter(None, chain.from_iterable(zip_longest(*members))), SHOWN))
+        with self._db.reading():
+            pieces = self._samples.by_id(shown)
+            book_ids = json.dumps([group.book for group in cluster.groups])
+            keys = self._db.column(f"SELECT key FROM books WHERE id {AMONG} ORDER BY label", [book_ids])
+            return Suggestion(
+                samples=tuple(chain.from_iterable(members)),
+                books=tuple(map(self._workspace.books.get, keys)),
+                specimens=tuple(pieces[n].specimen for n in shown if n in pieces),
+                strength=None if cluster.odds is None else in_words(probability(cluster.odds)),
+                hand=self._workspace.hands.get(hand, published_only=published_only) if hand else None,
+            )
+
+
+def _pool(rows: Rows) -> Pool:
+    return Pool.of(widen(rows.packed), rows.ink)

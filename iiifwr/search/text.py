@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import threading
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal
@@ -99,9 +100,14 @@ class TextSearch:
         total = min(len(found), offset + MOST_COUNTED)
         return Hits(tuple(hits), total, total == len(found), offset + limit if offset + limit < total else None)
 
-    def catch_up(self) -> None:
+    def pages_with(self, word: str) -> list[int]:
+        """The ids of the first `MOST_COUNTED` pages that have it."""
+        self.catch_up()
+        return self._matching([fold(word)], None, MOST_COUNTED)
+
+    def catch_up(self, stop: threading.Event | None = None) -> None:
         """Index the pages whose text has changed. Every search does this first."""
-        while self._db.one("SELECT 1 FROM words_due"):
+        while self._db.one("SELECT 1 FROM words_due") and not (stop and stop.is_set()):
             with self._db.writing():
                 places = self._db.column("SELECT place FROM words_due LIMIT ?", [_BATCH])
                 wordings = self._wordings(self._books.pages_by_id(place & _PAGE_BITS for place in places))

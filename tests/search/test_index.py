@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from iiifwr import Workspace
-from iiifwr.search import shards
+from iiifwr.search import gallery, shards
 from iiifwr.search.graphs import SHARD_BITS
 from iiifwr.store.packing import unpack_vectors
 from tests.search.library import Library
@@ -14,7 +14,8 @@ from tests.search.library import Library
 @pytest.fixture(autouse=True)
 def graphs_at_any_size(monkeypatch):
     monkeypatch.setattr(shards, "EXACT_UP_TO", 0)
-    monkeypatch.setattr(shards, "EFFORT", 100)
+    monkeypatch.setattr(gallery, "EXACT_UP_TO", 0)
+    monkeypatch.setattr(shards, "NEIGHBOURS", 75)
 
 
 def fill(library, books=12, first=0):
@@ -28,7 +29,7 @@ def exact(workspace, vector, condition="1"):
 
 
 def nearest(workspace, vector):
-    return workspace.search.index.gallery().nearest(vector, 10)[0].tolist()
+    return workspace.search.index.gallery().nearest(vector, 10).tolist()
 
 
 def files(workspace):
@@ -41,12 +42,12 @@ def test_the_graphs_agree_with_exact_search_across_shards_and_filters(library):
     library.db.execute("UPDATE sqlite_sequence SET seq = ? WHERE name = 'samples'", [(2 << SHARD_BITS) - 300])
     fill(library, 16, first=12)
     workspace.search.update_index()
-    gallery = workspace.search.index.gallery()
-    assert len(files(workspace)) == sum(shard.graph is not None for shard in gallery.shards) == 3
+    whole = workspace.search.index.gallery()
+    assert len(files(workspace)) == sum(shard.graph is not None for shard, _ in whole.parts) == 3
     for books in (range(1, 29), range(2, 29, 2), [3]):
         among, agreed = f"book_id IN ({','.join(map(str, books))})", 0
         for vector in (library.vector(n % 7) for n in range(30)):
-            found = gallery.where("books", list(books)).nearest(vector, 10)[0]
+            found = whole.of_books(list(books)).nearest(vector, 10)
             assert len(found) == 10
             agreed += len(set(found) & set(exact(workspace, vector, among)))
         assert agreed >= 0.99 * 300

@@ -1,0 +1,94 @@
+"""How much a similarity is worth: the chance that two pieces of writing are in one hand, and that in words."""
+
+import json
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from iiifwr.search.records import Strength
+
+FILE = Path(__file__).with_name("calibration.json")
+GENERAL = "general"
+STRENGTHS: tuple[tuple[Strength, float], ...] = (("strong", 0.95), ("likely", 0.7), ("possible", 0.25), ("weak", 0))
+"""Each word, and the probability from which it is used."""
+LEAST_INK = 3
+"""Less than a short word. Such specks resemble one another, whoever made them."""
+ENOUGH_INK = 12
+"""About three words. With less in the query, finding nothing says nothing."""
+RIVALS = 64
+"""How many of the nearest books are weighed, and so how many can be chance matches."""
+HALF_SURE_INK = 20
+PRIOR_BOOKS = 4
+"""The usual chance level counts as this many books, which steadies a small workspace's."""
+HIGHEST_CHANCE = 0.6
+"""So that a hand is still found in a workspace that holds little else."""
+
+Floats = NDArray[np.floating[Any]]
+
+
+@dataclass(frozen=True)
+class Calibration:
+    usual_chance: float
+    weights: tuple[float, ...]
+    """Of a logistic regression on `features`."""
+    kin: float
+    """The log odds from which two samples of one book are taken to be in one hand."""
+
+    @classmethod
+    @cache
+    def of(cls, system: str) -> Self:
+        known = json.loads(FILE.read_text(encoding="utf-8"))
+        entry = known.get(system, known[GENERAL])
+        return cls(entry["usual_chance"], tuple(entry["weights"]), entry["kin"])
+
+    def chance(self, similarities: Floats) -> float:
+        """How near other hands come to a query, from each book's similarity to it.
+
+        It is high in a script or with a model that makes all hands look alike, and in a large collection.
+        """
+        rivals = np.sort(similarities)[::-1][1:RIVALS]
+        seen = upper_level(rivals) if len(rivals) else 0
+        return min((len(rivals) * seen + PRIOR_BOOKS * self.usual_chance) / (len(rivals) + PRIOR_BOOKS), HIGHEST_CHANCE)
+
+    def odds(
+        self, similarity: ArrayLike, chance: ArrayLike, ink: ArrayLike, other_ink: ArrayLike, tries: ArrayLike = 1
+    ) -> Floats:
+        """Log odds of one hand. `tries` is how many pieces of writing had the chance to come this near."""
+        terms = features(similarity, chance, ink, other_ink, tries)
+        return np.asarray(sum(weight * term for weight, term in zip(self.weights, terms, strict=True)))
+
+
+def features(
+    similarity: ArrayLike, chance: ArrayLike, ink: ArrayLike, other_ink: ArrayLike, tries: ArrayLike
+) -> list[Floats]:
+    above_chance = np.subtract(similarity, chance) / np.subtract(1, chance)
+    doubt = _doubt(ink) + _doubt(other_ink)
+    return [np.ones(()), above_chance, doubt, above_chance * doubt, np.log(tries)]
+
+
+def upper_level(values: Floats) -> float:
+    """About the ninth decile, as it would be without true matches, even if they are nearly half of the values."""
+    middle = np.median(values)
+    return float(middle + 2 * np.median(np.abs(values - middle)))
+
+
+def probability(odds: float) -> float:
+    return float(0.5 + 0.5 * np.tanh(odds / 2))
+
+
+def least_odds(word: Strength) -> float:
+    least = dict(STRENGTHS)[word]
+    return float(np.log(least / (1 - least)))
+
+
+def in_words(chance_of_match: float) -> Strength:
+    return next(word for word, least in STRENGTHS if chance_of_match >= least)
+
+
+def _doubt(ink: ArrayLike) -> Floats:
+    """The share of a vector that is noise."""
+    return np.asarray(HALF_SURE_INK / np.add(ink, HALF_SURE_INK))
