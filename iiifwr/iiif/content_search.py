@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from urllib.parse import urlencode
 
 from iiifwr.iiif.addresses import Addresses
-from iiifwr.iiif.presentation import Json, english, has_markup, textual_body, words
+from iiifwr.iiif.presentation import Json, english, has_markup, words
 from iiifwr.search.text import Hit, Hits
 
 CONTEXT_1 = ["http://iiif.io/api/presentation/2/context.json", "http://iiif.io/api/search/1/context.json"]
@@ -28,6 +28,8 @@ _LABELS = {
 @dataclass(frozen=True)
 class Asked:
     text: str
+    motivation: str
+    """Motivations with spaces between them; empty for any."""
     book: str | None
     """None for the collection."""
     number: int
@@ -40,16 +42,20 @@ class Asked:
     def offset(self) -> int:
         return (self.number - 1) * PAGES_AT_ONCE
 
+    def wants(self, motivation: str) -> bool:
+        wanted = self.motivation.split()
+        return not wanted or motivation in wanted or ("non-painting" in wanted and motivation != "painting")
+
 
 def version_1(addresses: Addresses, asked: Asked, found: Hits) -> Json:
     links = _links(addresses.text_search(1, asked.book), asked, found)
     resources, hits = [], []
-    for hit_id, hit in _identified(addresses, found):
+    for hit_id, hit in _identified(addresses, [hit for hit in found.hits if asked.wants(_motivation(hit, 1))]):
         resources.append(
             {
                 "@id": hit_id,
                 "@type": "oa:Annotation",
-                "motivation": {"layout": "sc:painting", "tag": "oa:tagging"}.get(hit.kind, "oa:commenting"),
+                "motivation": f"{'sc' if hit.kind == 'layout' else 'oa'}:{_motivation(hit, 1)}",
                 "label": _inert(_label(hit)),
                 "resource": {"@type": "cnt:ContentAsText", "chars": _inert(hit.match)},
                 "on": addresses.region(hit.page, hit.box),
@@ -58,13 +64,14 @@ def version_1(addresses: Addresses, asked: Asked, found: Hits) -> Json:
         )
         quote = {"before": _inert(hit.before), "match": _inert(hit.match), "after": _inert(hit.after)}
         hits.append({"@type": "search:Hit", "annotations": [hit_id], **quote})
-    layer = {"@type": "sc:Layer", **_only(links, "first", "last"), **_extent(asked, found)}
+    layer = {"@type": "sc:Layer", **_only(links, "first", "last"), **_extent(asked, found, len(hits))}
     return {
         "@context": CONTEXT_1,
         "@id": asked.url,
         "@type": "sc:AnnotationList",
         "within": layer | ({"ignored": list(asked.ignored)} if asked.ignored else {}),
         **_only(links, "next", "prev"),
+        **({"startIndex": 0} if asked.number == 1 else {}),
         "resources": resources,
         "hits": hits,
     }
@@ -73,7 +80,7 @@ def version_1(addresses: Addresses, asked: Asked, found: Hits) -> Json:
 def version_2(addresses: Addresses, asked: Asked, found: Hits) -> Json:
     urls = _links(addresses.text_search(2, asked.book), asked, found)
     links = {name: {"id": url, "type": "AnnotationPage"} for name, url in urls.items()}
-    hits = _identified(addresses, found)
+    hits = _identified(addresses, [hit for hit in found.hits if asked.wants(_motivation(hit, 2))])
     whole = {"id": f"{urls['first']}#all", "type": "AnnotationCollection", **_only(links, "first", "last")}
     contexts = {"id": f"{asked.url}#context", "type": "AnnotationPage", "items": [_context(*each) for each in hits]}
     return {
@@ -81,7 +88,7 @@ def version_2(addresses: Addresses, asked: Asked, found: Hits) -> Json:
         "id": asked.url,
         "type": "AnnotationPage",
         **({"ignored": list(asked.ignored)} if asked.ignored else {}),
-        "partOf": whole | _extent(asked, found),
+        "partOf": whole | _extent(asked, found, len(hits)),
         **_only(links, "next", "prev"),
         "items": [_annotation(addresses, hit_id, hit, name_book=asked.book is None) for hit_id, hit in hits],
         "annotations": [contexts],
@@ -89,17 +96,17 @@ def version_2(addresses: Addresses, asked: Asked, found: Hits) -> Json:
 
 
 def _annotation(addresses: Addresses, hit_id: str, hit: Hit, *, name_book: bool) -> Json:
-    motivation = {"layout": "supplementing", "tag": "tagging"}.get(hit.kind, "commenting")
     region = addresses.region(hit.page, hit.box)
     manifest = {"id": addresses.manifest(hit.page.book), "type": "Manifest", "label": words(hit.book_label)}
     creators = {"person": {"type": "Person", "name": hit.who}, "model": {"type": "Software", "name": "iiifwr"}}
     return {
         "id": hit_id,
         "type": "Annotation",
-        "motivation": motivation,
+        "motivation": _motivation(hit, 2),
         "label": english(_label(hit)),
         **({"creator": creators[hit.said_by]} if hit.said_by in creators else {}),
-        "body": textual_body(hit.before + hit.match + hit.after, motivation),
+        # Plain text, or the quotation that highlights the match would not be in it.
+        "body": {"type": "TextualBody", "format": "text/plain", "value": hit.before + hit.match + hit.after},
         "target": {"id": region, "type": "Canvas", "partOf": manifest} if name_book else region,
     }
 
@@ -114,15 +121,21 @@ def _context(hit_id: str, hit: Hit) -> Json:
     }
 
 
+def _motivation(hit: Hit, version: int) -> str:
+    if hit.kind == "layout":
+        return "painting" if version == 1 else "supplementing"
+    return "tagging" if hit.kind == "tag" else "commenting"
+
+
 def _label(hit: Hit) -> str:
     author = {"person": f", by {hit.who}", "model": ", predicted by a model"}.get(hit.said_by, "")
     return _LABELS[hit.kind] + author
 
 
-def _identified(addresses: Addresses, found: Hits) -> list[tuple[str, Hit]]:
+def _identified(addresses: Addresses, hits: Sequence[Hit]) -> list[tuple[str, Hit]]:
     """An id comes from the hit's own place and words, so another search gives the same hit the same id."""
     by_id = {}
-    for hit in found.hits:
+    for hit in hits:
         digest = hashlib.sha256(repr((hit.kind, hit.source, hit.box, hit.before, hit.match)).encode()).hexdigest()
         by_id[addresses.hit(hit.page.id, digest[:16])] = hit
     return list(by_id.items())
@@ -135,12 +148,13 @@ def _links(service: str, asked: Asked, found: Hits) -> dict[str, str]:
         "next": found.next_offset is not None and asked.number + 1,
         "prev": asked.number - 1,
     }
-    return {name: f"{service}?{urlencode({'q': asked.text, 'page': n})}" for name, n in numbers.items() if n}
+    query = urlencode({"q": asked.text} | ({"motivation": asked.motivation} if asked.motivation else {}))
+    return {name: f"{service}?{query}&page={n}" for name, n in numbers.items() if n}
 
 
-def _extent(asked: Asked, found: Hits) -> Json:
+def _extent(asked: Asked, found: Hits, hits: int) -> Json:
     """The index counts pages, so the number of hits is known only when one response holds them all."""
-    return {"total": len(found.hits)} if asked.number == 1 and found.next_offset is None else {}
+    return {"total": hits} if asked.number == 1 and found.next_offset is None else {}
 
 
 def _only(links: Json, *names: str) -> Json:

@@ -36,7 +36,10 @@ def patched(tmp_path_factory):
     for name, image in (("1.png", plain), ("2 (ü) #b.png", pixels)):
         Image.fromarray(image).save(folder / name)
     with Library() as library, Workspace(tmp_path_factory.mktemp("workspace")) as workspace:
-        sources = [library.add_book(name, [plain, Leaf(pixels, canvas=size)]) for name, size in CANVASES.items()]
+        facing = {"extra": {"behavior": ["paged"]}}
+        sources = [
+            library.add_book(n, [plain, Leaf(pixels, canvas=size), plain], **facing) for n, size in CANVASES.items()
+        ]
         plain_image = library.add_book("no service", [plain, pixels], version=2, service=None, canvas_scale=2)
         workspace.run([*sources, plain_image, folder])
         pages = {book.label: workspace.books.pages(book)[1] for book in workspace.books.all()}
@@ -56,7 +59,7 @@ def edges(mask):
 def on_screen(page):
     """The edges of the green patch and of the red outline in the viewer, once both are there and still."""
     before = None
-    for _ in range(100):
+    for _ in range(60):
         shot = Image.open(io.BytesIO(page.locator(".openseadragon-canvas").screenshot())).convert("RGB")
         red, green, blue = np.asarray(shot, int).transpose(2, 0, 1)
         now = edges((green - red > 150) & (green - blue > 150)), edges((red - green > 60) & (red - blue > 40))
@@ -71,7 +74,7 @@ def on_screen(page):
 def test_a_mark_is_drawn_on_its_own_pixels(browser, patched, name):
     client, pages = patched
     with tab(browser) as page:
-        page.goto(f"{client.url}/mirador?book={pages[name].book}&page={pages[name].id}")
+        page.goto(f"{client.url}/mirador?book={pages[name].book}")
         patch, outline = on_screen(page)
         assert outline == pytest.approx(patch, abs=4)
         expect(page.get_by_text("<img src=x> & so <b>on")).to_be_visible()
@@ -87,15 +90,15 @@ def test_search_finds_a_note_and_goes_to_its_page(browser, local, workspace):
     marked = page_of(workspace, "Tides", 6)
     workspace.work.edit(marks_on(workspace, marked)[0].id, note="a spring flood at Yarmouth")
     with tab(browser) as page:
-        page.goto(f"{local.url}/mirador?book={marked.book}")
+        page.goto(f"{local.url}/mirador?page={page_of(workspace, 'Tides', 2).id}")
         page.get_by_role("tab", name="Search").click()
         page.get_by_role("combobox").fill("yarmouth")
         page.keyboard.press("Enter")
-        expect(page.get_by_text("a spring flood at")).to_be_visible(timeout=30_000)
+        expect(page.get_by_text("a spring flood at").last).to_be_visible(timeout=30_000)
         expect(page.get_by_text("6 of 6")).to_be_visible(timeout=30_000)
 
         page.goto(f"{local.url}/mirador?book={marked.book}&q=yarmouth")
-        expect(page.get_by_text("a spring flood at")).to_be_visible(timeout=30_000)
+        expect(page.get_by_text("a spring flood at").last).to_be_visible(timeout=30_000)
 
 
 def test_a_search_by_hand_opens_at_its_best_match(browser, local, workspace):
@@ -109,6 +112,7 @@ def test_a_search_by_hand_opens_at_its_best_match(browser, local, workspace):
 def test_the_collection_opens(browser, local):
     with tab(browser) as page:
         page.goto(f"{local.url}/mirador")
+        page.get_by_role("button", name="Show collection").click()
         page.get_by_text("A Discourse of the Tides").click()
         expect(page.get_by_text("1 of 6")).to_be_visible(timeout=30_000)
 

@@ -17,6 +17,7 @@ routes = Blueprint("iiif", __name__, url_prefix="/iiif")
 
 class ContentSearch(Query):
     q: str = MARK_WORDS
+    motivation: str = ""
     page: int = Field(1, ge=1, le=10**6)
 
 
@@ -62,7 +63,7 @@ def annotation(mark_id: str) -> Response:
 def search_text(version: str, key: str | None = None) -> Response:
     query = read_query(ContentSearch)
     ignored = [name for name, value in request.args.items() if value and name not in ContentSearch.model_fields]
-    asked = content_search.Asked(query.q, key, query.page, ignored, _own_url())
+    asked = content_search.Asked(query.q, query.motivation, key, query.page, ignored, _own_url())
     found = workspace().text.find(
         query.q,
         book=key,

@@ -5,7 +5,8 @@ from urllib.parse import urljoin
 from flask import Blueprint, Response, make_response, render_template, request
 
 from iiifwr.errors import IiifwrError
-from iiifwr.server.access import addresses, public, visitor
+from iiifwr.iiif.manifests import marked_pages
+from iiifwr.server.access import addresses, public, visitor, workspace
 from iiifwr.server.headers import PAGE_POLICY, as_policy
 from iiifwr.server.parameters import Id, Query, read_query
 
@@ -34,6 +35,8 @@ def viewer() -> Response:
     page = None if query.page is None else visitor().page(query.page)
     key = query.book or (page.book if page else None)
     book = visitor().book(key) if key else None
+    if book and not page:
+        page = next(iter(marked_pages(workspace().books.pages(book))), None)
     if query.manifest:
         manifest = _own(query.manifest)
     else:

@@ -2,6 +2,7 @@
 
 const { manifest, canvas, search } = document.getElementById("mirador").dataset;
 const MARK = "#e0002a";
+const HOVERED = "#ff6a00";
 const OUTLINE_PIXELS = 2;
 const mended = new WeakSet();
 
@@ -12,6 +13,7 @@ function OverlayInCanvasCoordinates({ viewer }) {
     mended.add(viewer);
     const mend = (image) => {
       image.viewportToImageZoom = (zoom) => zoom * viewer.viewport.getContainerSize().x;
+      image.smoothTileEdgesMinZoom = Infinity; // the one other use of that zoom
     };
     for (let n = 0; n < viewer.world.getItemCount(); n++) mend(viewer.world.getItemAt(n));
     viewer.world.addHandler("add-item", ({ item }) => mend(item));
@@ -19,7 +21,8 @@ function OverlayInCanvasCoordinates({ viewer }) {
   return null;
 }
 
-// Mirador's outline grows and shrinks with the canvas's units. It copies its palette onto the drawing context, and this with it.
+// Mirador's outline grows and shrinks with the canvas's units.
+// It copies its palette onto the drawing context, and this function with it.
 function strokeRect(...box) {
   const { a, b } = this.getTransform();
   this.lineWidth = OUTLINE_PIXELS / Math.hypot(a, b);
@@ -44,7 +47,11 @@ window.mirador = Mirador.viewer(
     // WebGL cannot draw the images of a library that sends no CORS header.
     osdConfig: { drawer: "canvas" },
     workspaceControlPanel: { enabled: false },
-    theme: { palette: { annotations: { default: { strokeStyle: MARK, strokeRect } } } },
+    theme: {
+      palette: {
+        annotations: { default: { strokeStyle: MARK, strokeRect }, hovered: { strokeStyle: HOVERED, strokeRect } },
+      },
+    },
   },
   [{ target: "OpenSeadragonViewer", mode: "add", component: OverlayInCanvasCoordinates }],
 );
