@@ -129,6 +129,8 @@ def _opened(source: bytes | Path) -> Iterator[Image.Image]:
         with Image.open(io.BytesIO(source) if isinstance(source, bytes) else source, formats=_FORMATS) as image:
             if image.width * image.height > MAX_PIXELS:
                 raise Image.DecompressionBombError
+            if image.format == "TIFF" and _has_second_page(image):
+                raise IiifwrError(f"{name} is a TIFF file of several pages. Split it into one file for each page.")
             yield image
     except (Image.DecompressionBombError, Image.DecompressionBombWarning):
         raise TooLarge(f"{name} has more than {MAX_PIXELS:,} pixels. Use a smaller copy.") from None
@@ -139,6 +141,17 @@ def _opened(source: bytes | Path) -> Iterator[Image.Image]:
     except Exception as error:  # Pillow's decoders raise errors of many types for a damaged file.
         cause = getattr(error, "strerror", None) or error
         raise IiifwrError(f"{name} cannot be read: {cause}. Replace it with a sound copy.") from None
+
+
+def _has_second_page(tiff: Image.Image) -> bool:
+    """The further images of a pyramid, and thumbnails, are at most half as large as the first."""
+    if not getattr(tiff, "is_animated", False):
+        return False
+    first = tiff.width * tiff.height
+    tiff.seek(1)
+    second = tiff.width * tiff.height
+    tiff.seek(0)
+    return second > first / 2
 
 
 def _orientation(image: Image.Image) -> int:

@@ -5,6 +5,7 @@ import io
 import re
 import zipfile
 from collections.abc import Iterator, Sequence
+from itertools import islice
 from pathlib import Path
 
 from iiifwr.errors import IiifwrError
@@ -12,6 +13,9 @@ from iiifwr.errors import IiifwrError
 MAX_BYTES = 256 << 20
 _SEPARATORS = ",;\t|"
 _ROWS_ABOVE_HEADER = 50
+_FENCE = re.compile(r"```\w*$")
+_END = "\uffff"
+"""Added as a last row. A cell whose quotation mark is never closed swallows it."""
 _ZIP = b"PK\x03\x04"
 
 
@@ -23,7 +27,7 @@ def read_table(path: Path, required: Sequence[str], optional: Sequence[str] = ()
     names = {_heading(name): name for name in (*required, *optional)}
     closest: list[str] = []
     for rows in _readings(path):
-        for _, row in zip(range(_ROWS_ABOVE_HEADER), rows, strict=False):
+        for row in islice(rows, _ROWS_ABOVE_HEADER):
             found = [names.get(_heading(cell)) for cell in row]
             if any(found) and all(name in found for name in required):
                 return _records(path, rows, found, list(names.values()))
@@ -55,7 +59,7 @@ def _records(path: Path, rows: Iterator[list[str]], header: list[str | None], na
         raise IiifwrError(f"{path} has two columns called {twice[0]}. Rename or remove one.")
     records = []
     for row in rows:
-        if row and row[-1].count("\n") and len(row) < sum(map(bool, header)):
+        if row and row[-1].endswith(_END):
             raise IiifwrError(f"A quotation mark in {path} is never closed, at {row[-1][:40]!r}. Close or remove it.")
         if any(row[len(header) :]):
             raise IiifwrError(
@@ -92,9 +96,9 @@ def _text(path: Path, data: bytes) -> str:
 
 
 def _rows(path: Path, text: str, separator: str) -> Iterator[list[str]]:
-    reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True)
+    reader = csv.reader(io.StringIO(f"{text}\n{_END}", newline=""), delimiter=separator, skipinitialspace=True)
     try:
-        yield from ([cell.strip() for cell in row] for row in reader)
+        yield from ([_cell(cell) for cell in row] for row in reader if row != [_END] and not _FENCE.match("".join(row)))
     except csv.Error as error:
         raise IiifwrError(f"Line {reader.line_num} of {path} cannot be read: {error}. Check its quotes.") from None
 
@@ -119,4 +123,4 @@ def _sheets(path: Path, data: bytes) -> list[Iterator[list[str]]]:
 def _cell(value: object) -> str:
     if isinstance(value, float) and value.is_integer():
         value = int(value)
-    return "" if value is None else str(value).strip()
+    return "" if value is None else str(value).replace("\N{NO-BREAK SPACE}", " ").strip()

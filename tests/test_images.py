@@ -67,6 +67,12 @@ def test_every_depth_and_colour_model(image, format, expected):
     assert_like(read_image(saved(image, format)), expected)
 
 
+def test_a_tiff_may_be_a_pyramid_but_not_a_book():
+    assert_like(read_image(saved(RGB, "TIFF", save_all=True, append_images=[Image.new("RGB", (60, 80))])), RGB)
+    with pytest.raises(IiifwrError, match="several pages"):
+        read_image(saved(RGB, "TIFF", save_all=True, append_images=[Image.fromarray(RGB)]))
+
+
 def test_too_many_pixels_are_refused_from_the_header(monkeypatch):
     monkeypatch.setattr(images, "MAX_PIXELS", 1000)
     with pytest.raises(IiifwrError, match="more than 1,000 pixels"):

@@ -17,6 +17,7 @@ def read(path):
         'image,writer_id\n"a, b.jpg",7\né.jpg,8',
         "\ufeffsep=;\r\nMy pages;;\r\n;;\r\n Writer ID ;IMAGE;shelf\r\n7;a, b.jpg;x\r\n;;\r\n8;é.jpg\r\n",
         "Image\twriter-id\t\ra, b.jpg \t7\t\rImage\twriter-id\t\ré.jpg\t8\t\r",
+        '```csv\nimage,writer_id\n"a,\xa0b.jpg",7\né.jpg,8\n```\n',
         'image, writer_id\n\n"a, b.jpg", "7",,\né.jpg, 8\n\n',
     ],
 )
@@ -42,6 +43,7 @@ def test_a_workbook_is_read_from_the_sheet_that_has_the_columns(tmp_path):
         (b"image,writer_id\na, b.jpg,7", "more cells"),
         (b'image,writer_id\n"a.jpg,7\nb.jpg,8\n', "quot"),
         (b"image,writer_id\n\xe9.jpg,7", "UTF-8"),
+        (b'image,writer_id\na.jpg,"7\nb.jpg,8\n', "never closed"),
         (b"PK\x03\x04 broken", "XLSX"),
     ],
 )

@@ -13,7 +13,7 @@ from iiifwr.harvest.reuse import cached_plan
 from iiifwr.harvest.views import host_of
 
 # Rough figures for a JPEG scan of a book, and for a compressed ALTO file with words.
-_BYTES_A_PIXEL = 0.25
+_BYTES_A_PIXEL = 0.2
 _BYTES_OF_A_LAYOUT = 60_000
 
 

@@ -25,7 +25,7 @@ _CELL = re.compile(r'"([^"]*)"|([^\t,;|"]+)')
 _IIIF_LINK = re.compile(r"manifest|collection|\.json", re.IGNORECASE)
 _LOOKS_LIKE_A_SOURCE = re.compile(r"^\S*[/\\]\S*[a-z]|\.(json|txt|csv)$", re.IGNORECASE)
 _HEADING = re.compile(r"[\s,;|=]|ur[il]|link|manifest|source|book|path|folder|iiif|list|collection", re.IGNORECASE)
-_NOTHING = re.compile(r"[\s\",;|]*(#|$)")
+_NOTHING = re.compile(r"[\s\",;|]*(#|```|$)")
 _QUOTES = " \t\"'<>“”‘’"
 
 
@@ -49,6 +49,8 @@ def read_list(path: Path) -> Iterator[str | Failure]:
         if found := _links(line, separators) or _paths(line, path.parent):
             begun = True
             yield from found
+        elif line.count('"') % 2:
+            continue  # Part of a spreadsheet cell that holds a line break.
         elif begun or _LOOKS_LIKE_A_SOURCE.search(line) or not _HEADING.search(line):
             name = line.strip(_QUOTES + ",;|")[:200]
             cause = f"Line {number} of {path} is neither an http(s) link nor an existing file or folder: {name}."
@@ -61,10 +63,10 @@ def _links(line: str, separators: list[str]) -> list[str]:
     links = []
     position = 0
     while found := _LINK.search(line, position):
-        quoted = line[found.end() : found.end() + 1] == '"'
+        opener = line[found.start() - 1 : found.start()]
+        quoted = opener == line[found.end() : found.end() + 1] == '"'
         link = found[0] if quoted else _without_further_cells(found[0], separators)
         position = found.start() + len(link)
-        opener = line[found.start() - 1 : found.start()]
         links.append(link.removesuffix({"(": ")", "'": "'"}.get(opener, "")))
     # Beside a manifest's link, another is the catalogue record or a thumbnail.
     return [link for link in links if _IIIF_LINK.search(link)] or links[:1]

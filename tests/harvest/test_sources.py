@@ -114,6 +114,7 @@ def test_a_share_link_gives_its_manifest():
         f"\ufeff# books\r\n\r\n  {A}  # the herbal\r\n- <{B}>\r\n",
         f'My books,,\n,,\ntitle,url,notes\n"Herbal, 1597","{A}",see https://cat.example/1\nAtlas,"{B}",\n',
         f'URL;Shelfmark\n{A};MS 1/2\n"{B}";\n',
+        f'```\nurl,title\n{A},"Herbal,\nof 1597"\n{B},"Atlas, 2"\n```',
         f"1\t{A}\tHerbal\n2\t{B}\t\n",
     ],
 )

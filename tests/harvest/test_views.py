@@ -195,7 +195,7 @@ def test_an_estimate_counts_what_is_not_cached_and_fetches_no_image(library, new
     fetcher = new_fetcher(rate=1000)
     books = list(harvest([library.add_book("b", [scan()] * 4)], fetcher))
     before = estimate(books, new_fetcher(rate=2), 400)
-    assert (before.books, before.pages, before.bytes, before.seconds) == (1, 4, 4 * 300 * 400 / 4, 2)
+    assert (before.books, before.pages, before.bytes, before.seconds) == (1, 4, 4 * 300 * 400 / 5, 2)
     assert not library.requests("image")
     fetch_view(fetcher, books[0].pages[0], 400)
     assert estimate(books, fetcher, 400).bytes == before.bytes * 3 / 4
