@@ -7,12 +7,12 @@ from operator import attrgetter
 from typing import TYPE_CHECKING, Any, get_args
 
 from iiifwr.census import grouping
-from iiifwr.census.records import FINDINGS, BookCount, CountedMark, Estimate, Finding, Report, Role, Sort
+from iiifwr.census.records import FINDINGS, BookCount, CountedMark, Estimate, Finding, Report, Sort
+from iiifwr.census.roles import PlacedMark, role_of
 from iiifwr.census.spot_checks import SpotChecks
 from iiifwr.census.tallies import Tallies
 from iiifwr.errors import IiifwrError, NotFound
-from iiifwr.images import natural_order
-from iiifwr.store.records import Kind, StoredPage
+from iiifwr.store.records import UNIT, Kind, StoredMark, StoredPage
 
 if TYPE_CHECKING:
     from iiifwr.workspace import Workspace
@@ -40,7 +40,7 @@ class Census:
         limit: int | None = None,
         offset: int = 0,
     ) -> Report:
-        """Books with the most first, or by label from A.
+        """Books with the most first, by label from A, or by year from the earliest.
 
         Every word of `query` must be in a book's label or metadata. `group_by` is one of `fields`, and `group`
         keeps only the books of that group.
@@ -51,7 +51,7 @@ class Census:
         _check("filter by", [kind] if kind else [], get_args(Kind))
         check_paging(limit, offset)
         every = [tally.count for tally in self.tallies.all()]
-        books = visible(every, published_only)
+        books = [book for book in every if book.published or not published_only]
         if group_by:
             grouping.check_field(books, group_by)
             if group is not None:
@@ -67,7 +67,7 @@ class Census:
         whole = printed.books == sum(book.kind != "manuscript" for book in every)
         estimate = self.estimate() if whole and printed.books else None
         return Report(
-            books=books[offset:][:limit],
+            books=_visible(books[offset:][:limit], published_only),
             total=len(books),
             printed=printed,
             manuscripts=manuscripts,
@@ -79,42 +79,44 @@ class Census:
 
     def books(self, *, published_only: bool = False) -> list[BookCount]:
         """In census order: printed books by their pages with notes, then manuscripts, then failed books."""
-        return sorted(visible([tally.count for tally in self.tallies.all()], published_only), key=_census_order)
+        return sorted(_visible([tally.count for tally in self.tallies.all()], published_only), key=_census_order)
 
     def book(self, key: str, *, published_only: bool = False) -> BookCount:
-        for book in visible([self.tallies.of(key).count], published_only):
+        for book in _visible([self.tallies.of(key).count], published_only):
             return book
         raise NotFound(f"There is no book {key!r}. The census lists the books.")
 
     def fields(self, *, published_only: bool = False) -> list[str]:
         """What `report` can group by."""
-        return grouping.fields_of(self.books(published_only=published_only))
+        return grouping.fields_of(
+            [each.count for each in self.tallies.all() if each.count.published or not published_only]
+        )
 
     def estimate(self, book: str | None = None) -> Estimate | None:
         """How many pages are truly marked, in a book or in all printed books. None before a spot check."""
         return self.spot_checks.estimate(book)
 
-    def roles(self, key: str) -> dict[str, Role]:
-        """The role of each of a book's marks, by the mark's id."""
-        return self.tallies.roles(self._workspace.books.get(key))
-
     def marks(self, pages: Iterable[StoredPage]) -> dict[int, tuple[CountedMark, ...]]:
         """The marks on each page, with their roles, by the page's id."""
-        books = {page.id: page.book for page in pages}
-        with self._workspace.db.reading():
-            marks = self._workspace.books.marks(books)
-            roles = {key: self.roles(key) for key in {books[page] for page in marks if marks[page]}}
-        return {
-            page: tuple(CountedMark(**vars(mark), role=roles[books[page]][mark.id]) for mark in found)
-            for page, found in marks.items()
-        }
+        by_id = {page.id: page for page in pages}
+        marks = self._workspace.books.marks(by_id)
+        tallies = {key: self.tallies.of(key) for key in {by_id[page].book for page in marks if marks[page]}}
+
+        def counted(mark: StoredMark, page: StoredPage) -> CountedMark:
+            placed, tally = (
+                PlacedMark(mark.id, page.position, mark.box.moved(page.frame, UNIT), mark.tags),
+                tallies[page.book],
+            )
+            return CountedMark(**vars(mark), role=role_of(placed, tally.count.pages, tally.recurring))
+
+        return {page: tuple(counted(mark, by_id[page]) for mark in found) for page, found in marks.items()}
 
     def refresh(self) -> None:
         """Count the books that have changed and save their counts, so that no reader has to."""
         self.tallies.refresh()
 
 
-def visible(books: Iterable[BookCount], published_only: bool) -> list[BookCount]:
+def _visible(books: Iterable[BookCount], published_only: bool) -> list[BookCount]:
     return [book.public for book in books if book.published] if published_only else list(books)
 
 
@@ -153,7 +155,9 @@ def _sort_key(sort: Sort) -> Callable[[BookCount], Any]:
     if sort == "share":
         return lambda book: (_ORDER.get(book.finding, 0), -_note_pages(book) / (book.pages or 1), book.label)
     if sort == "label":
-        return lambda book: natural_order(book.label)
+        return lambda book: grouping.in_natural_order(book.label)
+    if sort == "year":
+        return lambda book: (book.year is None, book.year, book.label)
     if sort == "failed":
         return lambda book: (book.error is None, -book.failed, book.label)
     count = attrgetter(sort)

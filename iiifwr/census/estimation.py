@@ -6,6 +6,7 @@ estimate; later ones on pages outside it only set bounds. So reviewing in rank o
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
@@ -52,24 +53,25 @@ def draw(strata: Sequence[NDArray[np.int64]], random: np.random.Generator) -> li
     return picks[:MOST_DRAWN]
 
 
-def tally_strata(sizes: Sequence[int], answers: Sequence[tuple[int, Verdict | None]]) -> list[Stratum]:
+def tally_strata(sizes: Sequence[int], answers: Sequence[tuple[int, Verdict | None]]) -> tuple[Stratum, ...]:
     """`answers` holds the stratum and verdict of every drawn page, in order."""
     gap = next((n for n, (_, verdict) in enumerate(answers) if verdict is None), None)
     counted = list(answers if gap is None else answers[: gap - gap % len(TURNS)])
-    return [
+    return tuple(
         Stratum(size, *(counted.count((n, verdict)) for verdict in ("yes", "no", "unsure")))
         for n, size in enumerate(sizes)
-    ]
+    )
 
 
-def estimate_marked(strata: Sequence[Stratum]) -> Interval:
+@lru_cache(maxsize=256)
+def estimate_marked(strata: tuple[Stratum, ...]) -> Interval:
     """The marked pages in these strata, each of which is empty or has had a page checked.
 
     The ends are Clopper and Pearson's for each stratum, added up by simulation. As in Fay and Feuer's interval for
     weighted counts, the upper end supposes one more marked page only where a page stands for the most others.
     An unsure page counts as clean for the lower end, as marked for the upper, and as half for the value.
     """
-    strata = [stratum for stratum in strata if stratum.size]
+    strata = tuple(stratum for stratum in strata if stratum.size)
     random = np.random.default_rng(0)  # the same verdicts give the same figures
     heaviest = max(strata, key=lambda stratum: stratum.unseen / stratum.checked, default=None)
     value, fewest, most = 0.0, np.zeros(_SIMULATED), np.zeros(_SIMULATED)

@@ -1,8 +1,8 @@
 """Sorting books into groups by what their manifests say of them."""
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
+from functools import lru_cache
 
 from iiifwr.census.records import BookCount, Group, Total
 from iiifwr.census.tally import add_up
@@ -10,19 +10,12 @@ from iiifwr.errors import IiifwrError
 from iiifwr.images import natural_order
 
 NOT_STATED = "(not stated)"
-_DATE_LABEL = re.compile(r"dat[eau]|year|jahr|jaar|fecha|a[nñ]+[oé]|issued|created|publi|imprint|erschein", re.I)
-_YEAR = re.compile(r"(?<!\d)(?:[5-9]\d\d|1\d\d\d|20\d\d)(?!\d)")
-
-
-def year_of(book: BookCount) -> int | None:
-    """The earliest year in the fields that date the book: the others date its scan or its record."""
-    dates = " ".join(value for label, value in book.metadata.items() if _DATE_LABEL.search(label))
-    years = [int(year) for year in _YEAR.findall(dates)]
-    return min([year for year in years if year >= 1000] or years, default=None)
+_NOTHING = add_up([])
+in_natural_order = lru_cache(maxsize=1 << 16)(natural_order)
 
 
 def _period(book: BookCount, length: int) -> list[str]:
-    year = year_of(book)
+    year = book.year
     return [f"{year - year % length}–{year - year % length + length - 1}"] if year else []
 
 
@@ -60,11 +53,12 @@ def group(books: Sequence[BookCount], field: str) -> list[Group]:
     for book in books:
         for name in names_of(book, field):
             members[name].append(book)
-    names = sorted(members, key=lambda name: (name == NOT_STATED, natural_order(name)))
+    names = sorted(members, key=lambda name: (name == NOT_STATED, in_natural_order(name)))
     return [Group(name, *add_up_by_kind(members[name])) for name in names]
 
 
 def add_up_by_kind(books: Sequence[BookCount]) -> tuple[Total, Total]:
     """Printed books, then manuscripts."""
     manuscripts = [book for book in books if book.kind == "manuscript"]
-    return add_up([book for book in books if book.kind != "manuscript"]), add_up(manuscripts)
+    printed = [book for book in books if book.kind != "manuscript"]
+    return add_up(printed) if printed else _NOTHING, add_up(manuscripts) if manuscripts else _NOTHING

@@ -9,7 +9,7 @@ from iiifwr.store.records import Kind, Model, Status, StoredMark, StoredPage
 
 Role = Literal["note", "library", "ownership"]
 Finding = Literal["confirmed", "predicted", "other_marks", "clean", "incomplete", "manuscript", "failed"]
-Sort = Literal["notes", "share", "label", "pages", "predicted", "confirmed_marked", "failed", "marks", "area"]
+Sort = Literal["notes", "share", "label", "year", "pages", "predicted", "confirmed_marked", "failed", "marks", "area"]
 
 FINDINGS: dict[Finding, str] = {
     "confirmed": "annotated, confirmed",
@@ -76,6 +76,8 @@ class BookCount(Counts):
     error: str | None
     """Why its last harvest failed."""
     metadata: dict[str, str]
+    year: int | None
+    """From its metadata."""
     attribution: str
     rights: str
     collections: tuple[str, ...]

@@ -79,13 +79,14 @@ class Review:
         """The next pages of the random draw that `census.estimate` rests on. The first call makes the draw."""
         check_paging(limit)
         checks = self._census.spot_checks
-        drawn = checks.latest(book)
-        if drawn is None or not drawn.picks:
+        latest = checks.latest(book)
+        if latest is None or not latest[0].picks:
             drawn = checks.draw(book)
+            latest = checks.latest(book) or (drawn, [None] * len(drawn.picks))
+        drawn, answers = latest
+        waiting = [page for (page, _), answer in zip(drawn.picks, answers, strict=True) if answer is None]
+        skipped = set(skip)
         with self._db.reading():
-            answers = checks.answers(drawn)
-            waiting = [page for (page, _), answer in zip(drawn.picks, answers, strict=True) if answer is None]
-            skipped = set(skip)
             pages = self._describe([page for page in waiting if page not in skipped][:limit], {})
         return Queue(pages, len(answers) - len(waiting), answers.count("yes"), len(waiting), None, not waiting)
 
@@ -115,5 +116,5 @@ class Review:
                 marks=marks[page.id],
                 hint=hints[page.id].box if page.id in hints else None,
             )
-            for rank, page in enumerate((pages[page_id] for page_id in ids), offset + 1)
+            for rank, page in enumerate((pages[each] for each in ids if each in pages), offset + 1)
         ]

@@ -45,14 +45,18 @@ class PlacedMark(NamedTuple):
     tags: Sequence[str] = ()
 
 
-def guess_roles(marks: Sequence[PlacedMark], pages: int) -> dict[str, Role]:
-    """The role of each of one book's marks, by id. `pages` is the length of the book."""
+def recurring_slots(marks: Sequence[PlacedMark]) -> tuple[str, ...]:
+    """The places in which a book has small marks on many pages."""
     numbered = defaultdict(set)
     for mark in marks:
         if slot := _number_slot(mark.box):
             numbered[slot].add(mark.position)
-    recurring = {slot for slot, positions in numbered.items() if len(positions) >= RECURRENCES}
-    return {mark.id: tagged_role(mark.tags) or _guess(mark, pages, recurring) for mark in marks}
+    return tuple(slot for slot, positions in numbered.items() if len(positions) >= RECURRENCES)
+
+
+def role_of(mark: PlacedMark, pages: int, recurring: Sequence[str]) -> Role:
+    """`pages` is the length of its book, and `recurring` that book's `recurring_slots`."""
+    return tagged_role(mark.tags) or _guess(mark, pages, recurring)
 
 
 def tagged_role(tags: Sequence[str]) -> Role | None:
@@ -60,7 +64,7 @@ def tagged_role(tags: Sequence[str]) -> Role | None:
     return next((role for tag, role in TAGGED.items() if tag in given), None) if given else None
 
 
-def _guess(mark: PlacedMark, pages: int, recurring: set[str]) -> Role:
+def _guess(mark: PlacedMark, pages: int, recurring: Sequence[str]) -> Role:
     slot = _number_slot(mark.box)
     if slot == "head corner" or slot in recurring:
         return "library"

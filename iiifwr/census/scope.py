@@ -4,6 +4,7 @@ import json
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from operator import attrgetter
 
 from iiifwr.census.tallies import Tallies, Tally
 from iiifwr.store.database import Database
@@ -25,7 +26,7 @@ class Scope:
         return cls(db, [each for each in chosen if each.count.published or not published_only])
 
     def count(self, *statuses: Status) -> int:
-        return sum(getattr(tally.count, status) for status in statuses for tally in self.tallies)
+        return sum(sum(map(attrgetter(f"count.{status}"), self.tallies)) for status in statuses)
 
     def best(self, status: Status, limit: int = -1, offset: int = 0, without: Sequence[int] = ()) -> list[int]:
         """The ids of the pages with this status, best score first."""

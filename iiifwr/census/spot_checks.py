@@ -1,7 +1,6 @@
 """A workspace's spot checks: one for all its printed books, and one for any single book."""
 
 import json
-import sqlite3
 from dataclasses import dataclass
 
 import numpy as np
@@ -29,15 +28,26 @@ class Draw:
 
 
 _DRAW = TypeAdapter(Draw)
+_VERDICTS = """
+    SELECT json_group_object(CAST(pages.id AS TEXT), iif(status = 'confirmed_marked', 'yes', verdict))
+    FROM json_each(?) picks CROSS JOIN pages ON pages.id = picks.value CROSS JOIN books ON books.id = book_id
+    LEFT JOIN verdicts ON verdicts.book = books.key AND verdicts.canvas = pages.canvas
+"""
 
 
 class SpotChecks:
     def __init__(self, db: Database, tallies: Tallies) -> None:
         self._db, self._tallies = db, tallies
 
-    def latest(self, book: str | None) -> Draw | None:
+    def latest(self, book: str | None) -> tuple[Draw, list[Verdict | None]] | None:
+        """The draw, and the verdict on each of its pages. It is void once one of them has left the workspace."""
         row = self._db.one("SELECT draw FROM spot_checks WHERE scope = ?", [book or ""])
-        return _DRAW.validate_json(row[0]) if row else None
+        if row is None:
+            return None
+        drawn = _DRAW.validate_json(row[0])
+        ids = [page for page, _ in drawn.picks]
+        found = json.loads(self._db.one(_VERDICTS, [json.dumps(ids)])[0])
+        return (drawn, [found[str(page)] for page in ids]) if len(found) == len(ids) else None
 
     def draw(self, book: str | None, seed: int | None = None) -> Draw:
         with self._db.reading():
@@ -49,21 +59,12 @@ class SpotChecks:
             self._db.put("spot_checks", {"scope": book or "", "draw": as_json(drawn)}, key="scope")
         return drawn
 
-    def answers(self, drawn: Draw) -> list[Verdict | None]:
-        """The verdict on each drawn page. One that has left the workspace can never be judged, so is unsure."""
-        rows = self._db.all(
-            """SELECT status, verdict FROM json_each(?) picks LEFT JOIN pages ON pages.id = picks.value
-            LEFT JOIN books ON books.id = book_id
-            LEFT JOIN verdicts ON verdicts.book = books.key AND verdicts.canvas = pages.canvas ORDER BY picks.key""",
-            [json.dumps([page for page, _ in drawn.picks])],
-        )
-        return [_answer(row) for row in rows]
-
     def estimate(self, book: str | None) -> Estimate | None:
-        drawn = self.latest(book)
-        if drawn is None or not drawn.pages:
+        latest = self.latest(book)
+        if latest is None or not latest[0].pages:
             return None
-        answers = [(stratum, answer) for (_, stratum), answer in zip(drawn.picks, self.answers(drawn), strict=True)]
+        drawn, verdicts = latest
+        answers = [(stratum, verdict) for (_, stratum), verdict in zip(drawn.picks, verdicts, strict=True)]
         strata = estimation.tally_strata(drawn.sizes, answers)
         if any(stratum.size and not stratum.checked for stratum in strata):
             return None
@@ -78,10 +79,3 @@ class SpotChecks:
 
 def _covered(scope: Scope) -> int:
     return scope.count("confirmed_marked", "confirmed_clean", *OPEN)
-
-
-def _answer(row: sqlite3.Row) -> Verdict | None:
-    if row["status"] == "confirmed_marked":
-        return "yes"
-    verdict: Verdict | None = row["verdict"] if row["status"] else "unsure"
-    return verdict

@@ -5,10 +5,10 @@ import threading
 from contextlib import suppress
 from dataclasses import dataclass
 
-from pydantic import TypeAdapter
+from pydantic import TypeAdapter, ValidationError
 
-from iiifwr.census.records import BookCount, Role
-from iiifwr.census.roles import PlacedMark, guess_roles
+from iiifwr.census.records import BookCount
+from iiifwr.census.roles import PlacedMark, recurring_slots, role_of
 from iiifwr.census.tally import PageRow, count_book
 from iiifwr.errors import StorageError
 from iiifwr.geometry import Box
@@ -28,6 +28,7 @@ class Tally:
     count: BookCount
     open_scores: float
     """The sum of the scores of the pages that have no yes or no."""
+    recurring: tuple[str, ...]
 
 
 _TALLY = TypeAdapter(Tally)
@@ -38,14 +39,18 @@ class Tallies:
         self._db, self._books = db, books
         self._lock = threading.Lock()
         self._known: dict[int, Tally] = {}
+        self._shelf = ""
+        self._all: tuple[Tally, ...] = ()
         self._unsaved: set[int] = set()
 
-    def all(self) -> list[Tally]:
+    def all(self) -> tuple[Tally, ...]:
         with self._lock, self._db.reading():
-            rows = self._db.all("SELECT id, key, revision FROM books")
-            found = [self._current(book_id, key, revision) for book_id, key, revision in rows]
-            if len(found) < len(self._known):
-                self._known = {tally.id: tally for tally in found}
+            # As one value: each row fetched would queue for the interpreter again behind other threads.
+            shelf = self._db.one("SELECT json_group_array(json_array(id, key, revision)) FROM books")[0]
+            if shelf != self._shelf:
+                self._known = {entry[0]: self._current(*entry) for entry in json.loads(shelf)}
+                self._shelf, self._all = shelf, tuple(self._known.values())
+            found = self._all
         if len(self._unsaved) > MOST_UNSAVED and not self._db.connection.in_transaction:
             with suppress(StorageError):  # a workspace that cannot be written can still be counted
                 self._save()
@@ -63,27 +68,29 @@ class Tallies:
                 self.of(key)
         self._save()
 
-    def roles(self, book: StoredBook) -> dict[str, Role]:
-        pages = self._db.one("SELECT count(*) FROM pages WHERE book_id = ?", [book.id])[0]
-        return guess_roles(self._marks(book)[0], pages)
-
     def _current(self, book_id: int, key: str, revision: int) -> Tally:
         tally = self._known.get(book_id)
         if tally is None or tally.revision != revision:
-            saved = self._db.one("SELECT tally FROM tallies WHERE book_id = ? AND revision = ?", [book_id, revision])
-            tally = self._known[book_id] = _TALLY.validate_json(saved[0]) if saved else self._count(key)
-            if not saved:
-                self._unsaved.add(book_id)
+            tally = self._known[book_id] = self._saved(book_id, revision) or self._count(key)
         return tally
+
+    def _saved(self, book_id: int, revision: int) -> Tally | None:
+        row = self._db.one("SELECT tally FROM tallies WHERE book_id = ? AND revision = ?", [book_id, revision])
+        try:
+            return _TALLY.validate_json(row[0]) if row else None
+        except ValidationError:  # another version of iiifwr counted other things
+            return None
 
     def _count(self, key: str) -> Tally:
         book = self._books.get(key)
+        self._unsaved.add(book.id)
         in_order = f"SELECT {', '.join(PageRow._fields)} FROM pages WHERE book_id = ? ORDER BY position"
         pages = [PageRow._make(row) for row in self._db.execute(in_order, [book.id])]
         marks, confirmed = self._marks(book)
-        count = count_book(book, pages, marks, guess_roles(marks, len(pages)), confirmed)
+        recurring = recurring_slots(marks)
+        roles = {mark.id: role_of(mark, len(pages), recurring) for mark in marks}
         open_scores = sum(page.score or 0 for page in pages if page.status in ("predicted", "clean"))
-        return Tally(book.id, book.revision, count, open_scores)
+        return Tally(book.id, book.revision, count_book(book, pages, marks, roles, confirmed), open_scores, recurring)
 
     def _marks(self, book: StoredBook) -> tuple[list[PlacedMark], int]:
         """The book's marks, and how many of them are people's."""

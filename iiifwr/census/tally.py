@@ -6,6 +6,7 @@ from dataclasses import fields
 from operator import attrgetter, itemgetter
 from typing import NamedTuple, get_args
 
+from iiifwr.census.dating import year_of
 from iiifwr.census.records import FINDINGS, PLACES, STRIP, BookCount, Counts, Finding, Role, TopPage, Total
 from iiifwr.census.roles import PlacedMark
 from iiifwr.geometry import Box
@@ -63,6 +64,7 @@ def count_book(
         published=book.published,
         error=book.error,
         metadata=book.metadata,
+        year=year_of(book.metadata),
         attribution=book.attribution,
         rights=book.rights,
         collections=book.collections,

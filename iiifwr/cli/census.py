@@ -30,7 +30,7 @@ _NAME_WIDTH = 33
 
 @click.command()
 @click.option(
-    "--sort", default="notes", metavar="BY", help="notes (the default), share, label, pages, failed and others."
+    "--sort", default="notes", metavar="BY", help="notes (the default), share, label, year, pages, failed and others."
 )
 @click.option("--reverse", is_flag=True, help="Turn the order round.")
 @click.option("--match", "query", default="", metavar="WORDS", help="Only books with these in label or metadata.")

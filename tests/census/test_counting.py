@@ -65,9 +65,10 @@ def test_a_library_or_ownership_mark_alone_does_not_make_a_book_annotated(empty,
 
 def test_a_tag_corrects_the_guessed_role_and_undo_brings_the_guess_back(empty):
     key = add_book(empty, "A", [*CLEAN, 0.9, *CLEAN])
-    [mark] = empty.census.roles(key)
-    saved = empty.work.edit(mark, tags=["Shelfmark"])
-    assert (empty.census.book(key).finding, empty.census.roles(key)) == ("other_marks", {saved.mark: "library"})
+    [mark] = empty.review.ranked(key).pages[0].marks
+    saved = empty.work.edit(mark.id, tags=["Shelfmark"])
+    [tagged] = empty.review.ranked(key).pages[0].marks
+    assert (mark.role, tagged.role, empty.census.book(key).finding) == ("note", "library", "other_marks")
     empty.journal.undo(saved.change)
     assert empty.census.book(key).finding == "predicted"
 
@@ -94,6 +95,7 @@ def test_manuscripts_are_counted_apart_until_a_person_overrules_that(library):
     [
         ({"sort": "label"}, ["Clean", "Diary", "Gone", "Vol. 2", "Vol. 10"]),
         ({"sort": "pages", "reverse": True, "limit": 2, "offset": 1}, ["Diary", "Clean"]),
+        ({"sort": "year", "limit": 3}, ["Vol. 10", "Vol. 2", "Clean"]),
         ({"sort": "failed", "limit": 1}, ["Gone"]),
         ({"query": "LONDON vol"}, ["Vol. 10"]),
         ({"kind": "manuscript"}, ["Diary"]),

@@ -65,3 +65,4 @@ def test_an_estimate_speaks_only_for_the_books_it_was_drawn_from(empty, book):
     assert empty.census.report(published_only=True).estimate is empty.census.report(query="B").estimate is None
     empty.remove(book)
     assert empty.census.report().estimate is None
+    assert [page.book_label for page in empty.review.spot_check().pages] == ["B"]

@@ -13,3 +13,4 @@ CREATE TABLE spot_checks (  -- pages drawn at random, whose verdicts estimate ho
 
 CREATE INDEX pages_by_rank ON pages (status, score DESC, book_id);
 CREATE INDEX verdicts_by_time ON verdicts (at);
+CREATE INDEX verdicts_unsure ON verdicts (book, canvas) WHERE verdict = 'unsure';
