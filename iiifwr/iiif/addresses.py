@@ -25,6 +25,9 @@ class Addresses:
     def manifest(self, key: str) -> str:
         return f"{self._book(key)}/manifest{self.suffix}"
 
+    def relayed_manifest(self, key: str) -> str:
+        return f"{self._book(key)}/relayed"
+
     def ranking(self, key: str) -> str:
         return f"{self._book(key)}/ranking{self.suffix}"
 

@@ -6,8 +6,9 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING
 
 from iiifwr.errors import NotFound
-from iiifwr.iiif import annotations, image, manifests, matches
+from iiifwr.iiif import image, manifests, matches
 from iiifwr.iiif.addresses import Addresses, is_web
+from iiifwr.iiif.annotations import annotation, annotation_page, hands_by_mark
 from iiifwr.iiif.presentation import Json, document, painted
 from iiifwr.search.records import Matches
 from iiifwr.store.database import Database
@@ -36,11 +37,17 @@ class Documents:
         """`pictures` stand in for local files, by page id; without them, the server's Image API service does."""
         with self._workspace.db.reading():
             library, pages = self._books.manifest(book), self._books.pages(book)
-            pictures = self._served_pictures(book) if pictures is None else pictures
+            if pictures is None:
+                pictures = self._served_pictures(local_sizes(self._workspace.db, book))
         ranked = manifests.marked_pages(pages)
         return manifests.derived_manifest(
             self._addresses, book, library, pages, ranked, pictures, searchable=self._searchable
         )
+
+    def relayed_manifest(self, book: StoredBook) -> Json:
+        """With every image from this server, for a library that a browser cannot read by itself."""
+        sizes = {page.id: image.full_size(self._books.source(page.id)) for page in self._books.pages(book)}
+        return self.manifest(book, self._served_pictures(sizes))
 
     def ranking(self, book: StoredBook) -> Json:
         return document(manifests.ranking(self._addresses, book, manifests.marked_pages(self._books.pages(book))))
@@ -55,13 +62,11 @@ class Documents:
     def annotation_page(self, page: StoredPage) -> Json:
         marks = self._books.marks([page.id])[page.id]
         detector = self._workspace.models.of_page(page.id)
-        return annotations.annotation_page(self._addresses, page, marks, detector, self._hands(page, marks))
+        return annotation_page(self._addresses, page, marks, detector, self._hands(page, marks))
 
     def annotation(self, mark: StoredMark) -> Json:
         page, detector = self._books.page(mark.page), self._workspace.models.of_page(mark.page)
-        return document(
-            annotations.annotation(self._addresses, page, mark, detector, self._hands(page, [mark])[mark.id])
-        )
+        return document(annotation(self._addresses, page, mark, detector, self._hands(page, [mark])[mark.id]))
 
     def matches_page(self, url: str, found: Matches) -> Json:
         return matches.matches_page(self._addresses, url, found, self._workspace.models.current("hands"))
@@ -71,10 +76,9 @@ class Documents:
         return matches.matches_manifest(self._addresses, url, found, self._workspace.models.current("hands"), canvases)
 
     def _hands(self, page: StoredPage, marks: Sequence[StoredMark]) -> dict[str, list[str]]:
-        return annotations.hands_by_mark(marks, self._workspace.hands.on_pages([page.id])[page.id])
+        return hands_by_mark(marks, self._workspace.hands.on_pages([page.id])[page.id])
 
-    def _served_pictures(self, book: StoredBook) -> dict[int, Json]:
-        sizes = local_sizes(self._workspace.db, book)
+    def _served_pictures(self, sizes: Mapping[int, image.Size]) -> dict[int, Json]:
         return {page: image.served_picture(self._addresses.image_service(page), size) for page, size in sizes.items()}
 
     def _bare_canvases(self, pages: Iterable[StoredPage]) -> dict[int, Json]:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from iiifwr.errors import IiifwrError
 from iiifwr.geometry import Box
-from iiifwr.harvest.records import Page
+from iiifwr.harvest.records import Page, Picture
 from iiifwr.iiif.presentation import Json
 
 CONTEXT = "http://iiif.io/api/image/3/context.json"
@@ -35,7 +35,7 @@ class Rendition:
 
 def full_size(page: Page) -> Size:
     """The canvas at the resolution of its sharpest picture, as far as the manifest tells."""
-    scale = max((picture.width or 0) / picture.target.w for picture in page.pictures) or 1
+    scale = max(map(_resolution, page.pictures))
     return _pixels(page.width * scale, page.height * scale)
 
 
@@ -90,6 +90,12 @@ def read_request(page: Page, region: str, size: str, rotation: str, quality: str
     if width > math.ceil(area.w) or height > math.ceil(area.h) or max(width, height) > LARGEST_SIDE:
         raise IiifwrError(f"Images are not enlarged, nor served above {LARGEST_SIDE} pixels. Ask for the size max.")
     return Rendition(area.moved(image, page.frame), (width, height), int(rotation), quality == "gray", suffix)
+
+
+def _resolution(picture: Picture) -> float:
+    """Pixels to a unit of the canvas. Beside a service, the manifest's size is often only a thumbnail's."""
+    stated = (picture.width or picture.target.w) / picture.target.w
+    return max(stated, 1) if picture.service else stated
 
 
 def _region(text: str, image: Box) -> Box:

@@ -3,9 +3,10 @@
 from flask import current_app, g, request
 from werkzeug.exceptions import BadRequest, Forbidden, Unauthorized
 
+from iiifwr.harvest.addresses import is_loopback
 from iiifwr.server.access import Visitor, workspace
 from iiifwr.server.accounts import Accounts
-from iiifwr.server.site import ASKED_HOST, is_loopback, is_own_host, is_shared
+from iiifwr.server.site import ASKED_HOST, is_own_host, is_shared
 
 SESSION_COOKIE = "iiifwr_session"
 READS = ("GET", "HEAD", "OPTIONS")

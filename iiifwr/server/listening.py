@@ -8,8 +8,8 @@ import threading
 from contextlib import suppress
 from typing import Any, Self
 
-import waitress
 from waitress import wasyncore
+from waitress.server import create_server
 from waitress.task import ThreadedTaskDispatcher
 
 from iiifwr.errors import IiifwrError
@@ -19,7 +19,7 @@ from iiifwr.workspace import Workspace
 
 LANES = {
     r"/pages/\d+/(image|crop)": 12,
-    r"/(search/hand|similar|exports?)\b": 6,
+    r"/(search/hand|similar|exports|site)\b": 6,
     r"": 8,
 }
 """Threads for each kind of path. Requests that may wait for a library queue apart, and hold up no others."""
@@ -43,7 +43,7 @@ class Server:
         self.url = settings.base_url or f"http://{_as_in_url(settings.host)}:{self.port}"
         self._sockets: dict[int, Any] = {}
         self._lanes = _Lanes()
-        self._server: Any = waitress.create_server(
+        self._server: Any = create_server(
             self.app,
             self._sockets,
             _dispatcher=self._lanes,  # type: ignore[arg-type]
@@ -72,8 +72,8 @@ class Server:
         self._server.pull_trigger()
         self._thread.join()
         self._warming.join()
-        self.app.extensions["pictures"].close()
         self._lanes.shutdown()
+        self.app.extensions["pictures"].close()
         wasyncore.close_all(self._sockets)
 
     def __enter__(self) -> Self:

@@ -9,17 +9,11 @@ from wsgiref.types import StartResponse, WSGIEnvironment
 from flask import Flask
 from werkzeug.exceptions import HTTPException, NotFound
 
+from iiifwr.harvest.addresses import is_loopback
 from iiifwr.settings import Settings
 
 ASKED_HOST = "iiifwr.asked_host"
 """The environ key of the Host header as it arrived."""
-
-
-def is_loopback(host: str) -> bool:
-    try:
-        return ipaddress.ip_address(host).is_loopback
-    except ValueError:
-        return host == "localhost"
 
 
 def is_shared(settings: Settings) -> bool:

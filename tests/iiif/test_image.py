@@ -51,3 +51,11 @@ def test_any_request_is_refused_or_lies_on_the_page_within_the_limit(region, siz
         return
     assert rendition.region.within(FRAME).area == pytest.approx(rendition.region.area)
     assert 1 <= min(rendition.size) <= max(rendition.size) <= image.LARGEST_SIDE
+
+
+def test_a_thumbnails_size_beside_a_service_does_not_blur_the_page():
+    def size(**described):
+        return image.full_size(Page("c", "", 1000, 1500, (Picture("scan.jpg", FRAME, **described),)))
+
+    assert size(width=200, service={"id": "https://library.example/1"}) == size() == (1000, 1500)
+    assert size(width=200) == (200, 300)

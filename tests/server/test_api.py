@@ -139,6 +139,7 @@ def test_every_operation_does_its_job_as_the_openapi_document_describes_it(local
 
 
 ODD_TEXTS = ["-1", "0", "9" * 30, "nan", "1e999", "\x00", "'\"*%", "1,2", "1:1,1,1e-300,1e-300", "é" * 2000]
+PARAMETERS = ("q", "page", "book", "manifest", "height", "xywh", "box", "mark", "upload", "motivation", "next")
 ODD_VALUES = [None, -1, 10**30, "", "\x00", [], [10**30], ["\x00"], [0, 0, 1e308, 1e308], [1, 1, 1e-300, 1e-300], {}]
 
 
@@ -184,3 +185,19 @@ def test_a_drawn_mark_gets_its_vector(local, workspace):
     local.json(f"/api/pages/{page.id}/marks", "POST", json={"box": box})
     local.workspace.background.wait()
     assert pytest.approx(box, abs=1) in [sample["box"] for sample in local.json(f"/api/pages/{page.id}/samples")]
+
+
+def test_odd_input_is_no_fault_outside_the_api_either(local, workspace):
+    page = page_of(workspace, "Tides", 4)
+    good = {"key": page.book, "book": page.book, "page_id": page.id, "page": page.id, "version": "1"}
+    good |= {"mark_id": marks_on(workspace, page)[0].id, "snapshot_id": workspace.snapshots.take().id}
+    good |= {"region": "0,0,9,9", "size": "max", "rotation": "0", "quality": "default", "suffix": "jpg"}
+    for rule in local.app.url_map.iter_rules():
+        if "GET" not in rule.methods or rule.endpoint.startswith("api."):
+            continue
+        values = {name: good.get(name, 1) for name in rule.arguments}
+        path = rule.build(values, append_unknown=False)[1]
+        for text in ODD_TEXTS:
+            replies = [local.get(path, params=dict.fromkeys(PARAMETERS, text))]
+            replies += [local.get(path.replace(f"/{value}", f"/{text}", 1)) for value in values.values()]
+            assert [reply.url for reply in replies if reply.status_code >= 500] == []

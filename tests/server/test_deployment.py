@@ -82,6 +82,10 @@ def test_ids_and_signing_in_are_right_under_https_and_a_sub_path(workspace, tmp_
         assert len(session.post(f"{base}/sign-in", form, headers={"Origin": origin}).json()) == 5
         [cookie] = session.cookies
         assert (cookie.secure, cookie.path) == (True, "/marks")
+        for path in ("/", f"/books/{page.book}", f"/pages/{page.id}", "/review", "/hands", f"/similar?page={page.id}"):
+            links = re.findall(r'(?:href|src|action)="(/[^"]*)"', follow(base + path).text)
+            assert links
+            assert [link for link in links if not link.startswith("/marks/")] == []
 
 
 @needs_nginx

@@ -2,9 +2,13 @@ import http.client
 
 import pytest
 
+from iiifwr import Workspace
+from iiifwr.server.app import create_app
 from iiifwr.server.site import is_own_host
 from iiifwr.settings import Settings
+from tests.browser import chromium, tab
 from tests.demo import page_of
+from tests.library import Library
 from tests.serving import PUBLIC_NAME, served, token_header
 
 OTHER_SITE = {"Origin": "https://viewer.example"}
@@ -76,6 +80,27 @@ def test_another_site_reads_only_what_is_published(local, workspace):
     assert CORS not in local.get(f"/api/books/{page.book}", headers=OTHER_SITE).headers
 
 
+FROM_ANOTHER_SITE = """async ([server, key, page]) => {
+    const shown = new Promise((resolve) => {
+        const image = Object.assign(new Image(), { onload: () => resolve(true), onerror: () => resolve(false) });
+        image.src = `${server}/pages/${page}/image?height=20`;
+    });
+    const write = { method: "POST", mode: "no-cors", body: JSON.stringify({ books: [key], published: true }) };
+    await fetch(`${server}/api/publish`, write).catch(() => {});
+    return [await shown, await fetch(`${server}/iiif/books/${key}/manifest`).then((reply) => reply.ok, () => false)];
+}"""
+
+
+def test_in_chromium_another_sites_page_gets_only_what_is_published(local, workspace):
+    page = page_of(workspace, "Tides", 4)
+    with Library() as site, chromium() as browser, tab(browser) as visit:
+        visit.goto(site.add_file("/viewer", b"<!doctype html><title>A viewer</title>", Content_Type="text/html"))
+        assert visit.evaluate(FROM_ANOTHER_SITE, [local.url, page.book, page.id]) == [False, False]
+        assert not workspace.books.get(page.book).published
+        workspace.work.publish([page.book])
+        assert visit.evaluate(FROM_ANOTHER_SITE, [local.url, page.book, page.id]) == [True, True]
+
+
 def test_a_link_on_another_site_opens_as_the_person_who_follows_it(local):
     link = {"Sec-Fetch-Site": "cross-site", "Sec-Fetch-Dest": "document"}
     assert local.json("/api/visitor", headers=link)["local"]
@@ -95,6 +120,13 @@ def test_a_request_through_a_proxy_is_not_this_computers(local):
 def test_a_loopback_server_with_a_public_name_is_shared(workspace, settings):
     with served(workspace, **settings) as client:
         assert client.json("/api/books") == []
+        assert client.post("/api/run/resume").status_code == 401
+
+
+def test_a_server_that_listens_beyond_loopback_trusts_no_address(workspace):
+    with Workspace(workspace.folder, host="0.0.0.0") as listening_widely:
+        client = create_app(listening_widely).test_client()
+        assert client.get("/api/books").json == []
         assert client.post("/api/run/resume").status_code == 401
 
 

@@ -96,6 +96,18 @@ def test_a_librarys_failure_is_a_bad_gateway(harvested, monkeypatch):
     assert (reply.status_code, "404" in reply.json()["error"]) == (502, True)
 
 
+def test_a_file_that_has_gone_is_named_to_its_owner_alone(tmp_path):
+    Image.fromarray(scan()[::10, ::10]).save(tmp_path / "leaf.png")
+    with Workspace(tmp_path / "workspace") as workspace:
+        workspace.run([tmp_path])
+        workspace.work.publish([workspace.books.all()[0].key])
+        (tmp_path / "leaf.png").unlink()
+        with served(workspace) as client:
+            assert "leaf.png" in client.get("/pages/1/image").json()["error"]
+            reply = client.get("/pages/1/image", headers={"Origin": "https://viewer.example"})
+            assert (reply.status_code, "leaf.png" in reply.text) == (502, False)
+
+
 def test_a_stalled_library_holds_up_no_other_request_and_its_images_arrive_in_the_end(harvested, monkeypatch):
     library, client = harvested
     asked, answer = threading.Event(), threading.Event()

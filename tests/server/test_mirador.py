@@ -12,7 +12,7 @@ from iiifwr import Workspace
 from iiifwr.geometry import Box
 from tests.browser import chromium, tab
 from tests.demo import marks_on, page_of
-from tests.library import Leaf, Library
+from tests.library import Leaf, Library, Reply
 from tests.serving import served
 
 IMAGE, PATCH = Box(0, 0, 1200, 1600), Box(700, 300, 300, 500)
@@ -41,7 +41,10 @@ def patched(tmp_path_factory):
             library.add_book(n, [plain, Leaf(pixels, canvas=size), plain], **facing) for n, size in CANVASES.items()
         ]
         plain_image = library.add_book("no service", [plain, pixels], version=2, service=None, canvas_scale=2)
-        workspace.run([*sources, plain_image, folder])
+        workspace.run([*sources, plain_image, library.add_book("no browsers", [plain, pixels]), folder])
+        library.intercept = lambda path, headers: (
+            Reply(status=403) if "browsers" in path and "Chrome" in headers["User-Agent"] else None
+        )
         pages = {book.label: workspace.books.pages(book)[1] for book in workspace.books.all()}
         for page in pages.values():
             for guess in marks_on(workspace, page):
@@ -70,7 +73,7 @@ def on_screen(page):
     pytest.fail(f"the patch and the outline did not both appear: {before}")
 
 
-@pytest.mark.parametrize("name", [*CANVASES, "no service", "a folder"])
+@pytest.mark.parametrize("name", [*CANVASES, "no service", "no browsers", "a folder"])
 def test_a_mark_is_drawn_on_its_own_pixels(browser, patched, name):
     client, pages = patched
     with tab(browser) as page:

@@ -27,7 +27,7 @@ class ChosenWriting(Body):
 
     def as_record(self) -> records.Writing:
         boxes = [records.DrawnBox(drawn.page, drawn.box) for drawn in self.boxes]
-        return records.Query(**dict(self) | {"boxes": boxes})
+        return records.Query(**self.model_dump(exclude={"boxes"}), boxes=boxes)
 
 
 class NewHand(Body):

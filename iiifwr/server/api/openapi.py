@@ -17,7 +17,7 @@ from iiifwr.server.replies import Refusal
 Json = dict[str, Any]
 
 _VARIABLE = re.compile(r"<(?:(int):)?(\w+)>")
-_FILE = {"application/octet-stream": {}}
+_FILE: Json = {"application/octet-stream": {}}
 _FORM = {"multipart/form-data": {"schema": {"type": "object", "properties": {"file": {"format": "binary"}}}}}
 
 

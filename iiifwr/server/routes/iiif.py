@@ -33,6 +33,12 @@ def manifest(key: str) -> Response:
     return json_ld(_documents().manifest(visitor().book(key)))
 
 
+@routes.get("/books/<key>/relayed")
+@for_viewers
+def relayed_manifest(key: str) -> Response:
+    return json_ld(_documents().relayed_manifest(visitor().book(key)) | {"id": addresses().relayed_manifest(key)})
+
+
 @routes.get("/books/<key>/ranking")
 @for_viewers
 def ranking(key: str) -> Response:

@@ -46,6 +46,7 @@ def viewer() -> Response:
         title=book.label if book else "Census",
         back=addresses().homepage(book.key) if book else request.root_url,
         manifest=manifest,
+        relayed=addresses().relayed_manifest(book.key) if book and not query.manifest else "",
         canvas=addresses().canvas(page) if page else "",
         search=query.q or "",
     )

@@ -1,6 +1,7 @@
 // Opens Mirador on the manifest that the page names, with every mark drawn.
 
-const { manifest, canvas, search } = document.getElementById("mirador").dataset;
+const { manifest, relayed, canvas, search } = document.getElementById("mirador").dataset;
+const WINDOW = "book";
 const MARK = "#e0002a";
 const HOVERED = "#ff6a00";
 const OUTLINE_PIXELS = 2;
@@ -29,10 +30,10 @@ function strokeRect(...box) {
   CanvasRenderingContext2D.prototype.strokeRect.apply(this, box);
 }
 
-window.mirador = Mirador.viewer(
+const { store } = Mirador.viewer(
   {
     id: "mirador",
-    windows: [{ manifestId: manifest, canvasId: canvas || undefined, defaultSearchQuery: search || undefined }],
+    windows: [{ id: WINDOW, manifestId: manifest, canvasId: canvas || undefined, defaultSearchQuery: search || undefined }],
     window: {
       allowClose: false,
       allowMaximize: false,
@@ -55,3 +56,13 @@ window.mirador = Mirador.viewer(
   },
   [{ target: "OpenSeadragonViewer", mode: "add", component: OverlayInCanvasCoordinates }],
 );
+
+// A library may send no CORS header, or want a login that only the server has. Then the server relays its images.
+const stopWatching = store.subscribe(() => {
+  if (relayed && Object.values(store.getState().infoResponses).some((info) => info.error || info.degraded)) {
+    stopWatching();
+    const { errors, windows } = store.getState();
+    for (const id of errors.items) store.dispatch(Mirador.removeError(id));
+    store.dispatch(Mirador.updateWindow(WINDOW, { manifestId: relayed, canvasId: windows[WINDOW].canvasId }));
+  }
+});
