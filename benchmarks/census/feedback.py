@@ -8,7 +8,8 @@ from pathlib import Path
 import click
 import numpy as np
 
-from benchmarks.census.composing import Pages, analyse, halves, with_a_reader, writers_ink
+from benchmarks.census.composing import Binder, Pages, analyse, halves, writers_ink
+from iiifwr.census import recurrence
 from iiifwr.census.feedback import SHARING, Sharing, chances
 from iiifwr.census.review import little_left
 from iiifwr.cli.output import print_table
@@ -19,14 +20,14 @@ from iiifwr.plugin.registry import Plugins
 from tests.shared_data import DATA
 
 RECALL, HALVES = 0.95, 60
-DOUBT = 0.1
-"""What the odds of a recurring candidate are multiplied by."""
+BOOKS_WITH_A_FIXTURE, THEIR_PAGES = 10, 100
 WAYS = {
     "verdicts": SHARING,
-    "  by book alone": replace(SHARING, look=0, look_in_book=0),
-    "  by look alone": replace(SHARING, book=0),
+    "  without book": replace(SHARING, book=0),
+    "  without look": replace(SHARING, look=0),
+    "  without place": replace(SHARING, place=0),
 }
-NONE = Sharing(anywhere=0, book=0, look=0, look_in_book=0)
+NONE = Sharing(anywhere=0, book=0, look=0, place=0)
 Beds = dict[str, list[Pages]]
 
 
@@ -47,8 +48,13 @@ def review(pages: Pages, sharing: Sharing) -> tuple[int, int, float]:
 
 
 def doubting_what_recurs(pages: Pages) -> Pages:
-    scores = pages.evidence.scores
-    return pages.with_evidence(scores=np.where(pages.recurring, DOUBT * scores / (DOUBT * scores + 1 - scores), scores))
+    scores = pages.evidence.scores.copy()
+    for book in np.unique(pages.evidence.books):
+        candidates = {row: pages.candidates[row] for row in np.flatnonzero(pages.evidence.books == book)}
+        if recurrence.can_have_fixtures(scores[list(candidates)]):
+            doubted = recurrence.doubted_scores(candidates, recurrence.find_fixtures(list(candidates.values())))
+            scores[list(doubted)] = list(doubted.values())
+    return pages.with_evidence(scores=scores)
 
 
 def compose(sources: Sequence[Path], readers: int, *, tuning: bool) -> Beds:
@@ -56,12 +62,17 @@ def compose(sources: Sequence[Path], readers: int, *, tuning: bool) -> Beds:
     labelled = pages_to_judge(every, "calibration" if tuning else "dev")
     detector = Plugins().choose("detectors", "heatmap").load(ModelChoice(device="cpu"))
     pages, inks = analyse(detector, labelled), writers_ink(DATA / "hands", tuning=tuning)[:readers]
+    binder = Binder(detector, labelled, pages)
     richest = np.bincount(pages.evidence.books, pages.marked).argmax()
     return {
         "Real marks, as a collection": halves(pages, HALVES),
         "The same without the most marked book": halves(pages[pages.evidence.books != richest], HALVES),
         "Real marks, as one volume": [each.as_one_volume() for each in halves(pages, HALVES)],
-        "One pasted reader": [with_a_reader(detector, labelled, pages, ink, seed) for seed, ink in enumerate(inks)],
+        "One pasted reader": [binder.volume(seed, ink) for seed, ink in enumerate(inks)],
+        "The same with a printed look-alike on most pages": [
+            binder.volume(seed, ink, size=THEIR_PAGES, fixture=inks[seed - 1])
+            for seed, ink in enumerate(inks[:BOOKS_WITH_A_FIXTURE])
+        ],
     }
 
 
@@ -71,7 +82,8 @@ def compare(beds: Beds) -> None:
         click.echo(f"\n{title}: {len(books)} composed books, on average of {size:.0f} pages with {marked:.1f} marked")
         results = {"no feedback": [review(each, NONE) for each in books]}
         results |= {name: [review(each, sharing) for each in books] for name, sharing in WAYS.items()}
-        results["no verdicts; what recurs is print"] = [review(doubting_what_recurs(each), NONE) for each in books]
+        results["what recurs"] = [review(doubting_what_recurs(each), NONE) for each in books]
+        results["both, as shipped"] = [review(doubting_what_recurs(each), SHARING) for each in books]
         plain, rows = np.array(results["no feedback"])[:, 0], []
         for name, found in results.items():
             reached, stopped, recall = np.array(found).T
@@ -82,8 +94,8 @@ def compare(beds: Beds) -> None:
 
 def tune(beds: Beds) -> None:
     rows = []
-    for book, look, sharpness in itertools.product((1, 4), (0, 1, 4, 12), (1, 3, 9)):
-        sharing = replace(SHARING, book=book, look=look / 4, look_in_book=look, sharpness=sharpness)
+    for book, look, place in itertools.product((0, 1, 3), (0, 1, 2, 4), (0, 3, 6)):
+        sharing = replace(SHARING, book=book, look=look, place=place)
         costs = (np.mean([review(each, sharing)[0] for each in books[:20]]) for books in beds.values())
         rows.append((str(sharing), *(round(float(cost), 1) for cost in costs)))
     print_table(("Pages to 95%", *beds), sorted(rows, key=lambda row: sum(row[1:])))

@@ -100,14 +100,11 @@ class Census:
         """The marks on each page, with their roles, by the page's id."""
         by_id = {page.id: page for page in pages}
         marks = self._workspace.books.marks(by_id)
-        tallies = {key: self.tallies.of(key) for key in {by_id[page].book for page in marks if marks[page]}}
+        habits = {key: self.tallies.of(key).habits for key in {by_id[page].book for page in marks if marks[page]}}
 
         def counted(mark: StoredMark, page: StoredPage) -> CountedMark:
-            placed, tally = (
-                PlacedMark(mark.id, page.position, mark.box.moved(page.frame, UNIT), mark.tags),
-                tallies[page.book],
-            )
-            return CountedMark(**vars(mark), role=role_of(placed, tally.count.pages, tally.recurring))
+            placed = PlacedMark(mark.id, page.position, mark.box.moved(page.frame, UNIT), mark.tags)
+            return CountedMark(**vars(mark), role=role_of(placed, habits[page.book]))
 
         return {page: tuple(counted(mark, by_id[page]) for mark in found) for page, found in marks.items()}
 

@@ -22,6 +22,8 @@ FINDINGS: dict[Finding, str] = {
 }
 STRIP: dict[str, Status] = {"#": "confirmed_marked", "+": "predicted", "!": "failed", "?": "unprocessed", ".": "clean"}
 """A strip's symbols. A stretch of pages shows the first of these that it holds."""
+OPEN: tuple[Status, ...] = ("predicted", "clean")
+"""Analysed, and without a yes or a no. In this order their scores fall."""
 PLACES = ("head", "foot", "left", "right", "middle")
 
 

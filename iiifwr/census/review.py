@@ -8,8 +8,8 @@ from itertools import islice
 from typing import TYPE_CHECKING
 
 from iiifwr.census.counting import check_paging
-from iiifwr.census.records import Queue, RankedPage, Ranking
-from iiifwr.census.scope import OPEN, Scope
+from iiifwr.census.records import OPEN, Queue, RankedPage, Ranking
+from iiifwr.census.scope import Scope
 from iiifwr.census.shortlist import shortlist
 from iiifwr.store.records import Status
 

@@ -10,9 +10,6 @@ from iiifwr.census.tallies import Tallies, Tally
 from iiifwr.store.database import Database
 from iiifwr.store.records import Status
 
-OPEN: tuple[Status, ...] = ("predicted", "clean")
-"""Analysed, and without a yes or a no. In this order their scores fall."""
-
 
 @dataclass(frozen=True)
 class Scope:

@@ -3,13 +3,14 @@
 import json
 import sqlite3
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from iiifwr.census.feedback import Evidence, chances
-from iiifwr.census.scope import OPEN, Scope
+from iiifwr.census.records import OPEN
+from iiifwr.census.scope import Scope
 from iiifwr.store.packing import unpack_vectors
 from iiifwr.store.records import Status
 
@@ -19,8 +20,12 @@ RECENT_BOOKS, FROM_EACH = 5, 100
 LATEST_VERDICTS = 250
 
 # Features from different detectors cannot be compared.
-_EVIDENCE = """pages.id, book_id, status, score,
-    iif(detected_by = (SELECT value FROM state WHERE name = 'detector'), features, NULL) AS features"""
+_EVIDENCE = """pages.id, book_id, status, pages.score,
+    iif(detected_by = (SELECT value FROM state WHERE name = 'detector'), features, NULL) AS features,
+    best.x / width, best.y / height, best.w / width, best.h / height"""
+_JOINED = """LEFT JOIN evidence ON evidence.page_id = pages.id LEFT JOIN candidates best
+    ON best.id = (SELECT id FROM candidates WHERE page_id = pages.id ORDER BY score DESC LIMIT 1)"""
+_BOX = slice(5, 9)
 
 
 @dataclass(frozen=True)
@@ -41,11 +46,12 @@ def shortlist(scope: Scope, without: Sequence[int] = ()) -> Shortlist:
         for book_id in [each for each in affirmed if each in tallies][:RECENT_BOOKS]:
             ids += _best_open(Scope(scope.db, [tallies[book_id]]), FROM_EACH, without)
     rows = _rows(scope, list(dict.fromkeys(ids)))
-    evidence = _evidence(rows + judged)
+    doubted = {page: score for tally in scope.tallies if tally.doubted for page, score in tally.doubted.items()}
+    evidence = _evidence(rows + judged, doubted)
     pages, marked = evidence[: len(rows)], np.array([row["verdict"] == "yes" for row in judged], bool)
     chance = chances(pages, evidence[len(rows) :], marked)
     beyond = sum(tally.open_scores for tally in scope.tallies) - pages.scores.sum()
-    beyond -= sum(row["score"] for row in _rows(scope, without))
+    beyond -= sum(doubted.get(row["id"], row["score"]) for row in _rows(scope, without))
     return Shortlist(
         chances={rows[n]["id"]: float(chance[n]) for n in np.argsort(-chance, kind="stable").tolist()},
         statuses=Counter(row["status"] for row in rows),
@@ -63,7 +69,7 @@ def _best_open(scope: Scope, limit: int, without: Sequence[int]) -> list[int]:
 def _rows(scope: Scope, ids: Sequence[int]) -> list[sqlite3.Row]:
     return scope.db.all(
         f"""SELECT {_EVIDENCE} FROM json_each(?) wanted CROSS JOIN pages ON pages.id = wanted.value
-        LEFT JOIN evidence ON page_id = pages.id""",
+        {_JOINED}""",
         [json.dumps(ids)],
     )
 
@@ -72,18 +78,19 @@ def _latest_judged(scope: Scope) -> list[sqlite3.Row]:
     """Newest first. A single book's own verdicts come before any other's."""
     latest = f"""SELECT {_EVIDENCE}, verdict FROM verdicts CROSS JOIN shelf ON key = verdicts.book
         CROSS JOIN pages ON book_id = shelf.id AND pages.canvas = verdicts.canvas
-        LEFT JOIN evidence ON page_id = pages.id
-        WHERE verdict != 'unsure' AND score IS NOT NULL AND {{}} ORDER BY verdicts.at DESC LIMIT ?"""
+        {_JOINED}
+        WHERE verdict != 'unsure' AND pages.score IS NOT NULL AND {{}} ORDER BY verdicts.at DESC LIMIT ?"""
     key = scope.tallies[0].count.key if len(scope.tallies) == 1 else ""
     own = scope.db.all(latest.format("verdicts.book = ?"), [key, LATEST_VERDICTS])
     others = latest.format("verdicts.book != ? AND kind IS NOT 'manuscript'")
     return own + scope.db.all(others, [key, LATEST_VERDICTS - len(own)])
 
 
-def _evidence(rows: Sequence[sqlite3.Row]) -> Evidence:
+def _evidence(rows: Sequence[sqlite3.Row], doubted: Mapping[int, float]) -> Evidence:
     none = bytes(max((len(row["features"]) for row in rows if row["features"]), default=2))
     return Evidence(
-        np.array([row["score"] for row in rows], np.float64),
+        np.array([doubted.get(row["id"], row["score"]) for row in rows], np.float64),
         np.array([row["book_id"] for row in rows], np.int64),
         unpack_vectors([row["features"] or none for row in rows]),
+        np.nan_to_num(np.array([row[_BOX] for row in rows], np.float32).reshape(-1, 4)),
     )

@@ -7,8 +7,8 @@ import numpy as np
 from pydantic import TypeAdapter
 
 from iiifwr.census import estimation
-from iiifwr.census.records import Estimate
-from iiifwr.census.scope import OPEN, Scope
+from iiifwr.census.records import OPEN, Estimate
+from iiifwr.census.scope import Scope
 from iiifwr.census.tallies import Tallies
 from iiifwr.store.database import Database
 from iiifwr.store.packing import as_json

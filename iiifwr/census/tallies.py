@@ -2,16 +2,19 @@
 
 import json
 import threading
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 
 from pydantic import TypeAdapter, ValidationError
 
-from iiifwr.census.records import BookCount
-from iiifwr.census.roles import PlacedMark, recurring_slots, role_of
+from iiifwr.census import recurrence
+from iiifwr.census.records import OPEN, BookCount
+from iiifwr.census.roles import Habits, PlacedMark, recurring_slots, role_of
 from iiifwr.census.tally import PageRow, count_book
 from iiifwr.errors import StorageError
 from iiifwr.geometry import Box
+from iiifwr.plugin.marks import Mark
 from iiifwr.store.books import Books
 from iiifwr.store.database import Database
 from iiifwr.store.packing import as_json
@@ -28,7 +31,9 @@ class Tally:
     count: BookCount
     open_scores: float
     """The sum of the scores of the pages that have no yes or no."""
-    recurring: tuple[str, ...]
+    habits: Habits
+    doubted: dict[int, float]
+    """Lower scores for the pages whose score comes from a fixture, by the page's id."""
 
 
 _TALLY = TypeAdapter(Tally)
@@ -87,10 +92,26 @@ class Tallies:
         in_order = f"SELECT {', '.join(PageRow._fields)} FROM pages WHERE book_id = ? ORDER BY position"
         pages = [PageRow._make(row) for row in self._db.execute(in_order, [book.id])]
         marks, confirmed = self._marks(book)
-        recurring = recurring_slots(marks)
-        roles = {mark.id: role_of(mark, len(pages), recurring) for mark in marks}
-        open_scores = sum(page.score or 0 for page in pages if page.status in ("predicted", "clean"))
-        return Tally(book.id, book.revision, count_book(book, pages, marks, roles, confirmed), open_scores, recurring)
+        fixtures, doubted = self._fixtures(book, pages)
+        habits = Habits(len(pages), recurring_slots(marks), fixtures)
+        count = count_book(book, pages, marks, {mark.id: role_of(mark, habits) for mark in marks}, confirmed)
+        open_scores = sum(doubted.get(page.id, page.score or 0) for page in pages if page.status in OPEN)
+        return Tally(book.id, book.revision, count, open_scores, habits, doubted)
+
+    def _fixtures(self, book: StoredBook, pages: Sequence[PageRow]) -> tuple[tuple[Box, ...], dict[int, float]]:
+        """From candidates rather than marks, so that judging some pages does not change what the others are."""
+        scores = {page.id: page.score for page in pages if page.score is not None}
+        if book.kind == "manuscript" or not recurrence.can_have_fixtures(list(scores.values())):
+            return (), {}
+        candidates: dict[int, list[Mark]] = {page: [] for page in scores}
+        for page, score, *box in self._db.execute(
+            """SELECT page_id, candidates.score, x / width, y / height, w / width, h / height
+            FROM pages JOIN candidates ON page_id = pages.id WHERE book_id = ?""",
+            [book.id],
+        ):
+            candidates[page].append(Mark(Box(*box), score))
+        fixtures = recurrence.find_fixtures(list(candidates.values()))
+        return fixtures, recurrence.doubted_scores(candidates, fixtures)
 
     def _marks(self, book: StoredBook) -> tuple[list[PlacedMark], int]:
         """The book's marks, and how many of them are people's."""

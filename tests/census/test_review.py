@@ -1,7 +1,8 @@
 import pytest
 
 from iiifwr.census import shortlist
-from tests.census.made import FAILED, MARGIN_NOTE, UNPROCESSED, Scored, add_book, pages_of
+from iiifwr.geometry import Box
+from tests.census.made import FAILED, LEAF_NUMBER, MARGIN_NOTE, UNPROCESSED, Scored, add_book, pages_of
 
 PENCIL, STAMP = (1, 0, 0), (0, 1, 0)
 
@@ -74,3 +75,24 @@ def test_the_queue_passes_over_unsure_and_skipped_pages_and_says_when_little_is_
 def test_an_empty_workspace_has_empty_answers(empty):
     assert empty.review.queue().pages == empty.review.spot_check().pages == empty.review.ranked().pages == []
     assert empty.census.report().estimate is empty.census.estimate() is None
+
+
+def test_a_false_hit_lowers_what_lies_in_its_place_on_either_side_of_the_leaf(empty):
+    right, left, head = Box(850, 600, 100, 200), Box(50, 600, 100, 200), Box(300, 50, 400, 60)
+    key = add_book(empty, "A", [Scored(0.8, (right,)), Scored(0.8, (left,)), Scored(0.7, (head,))])
+    empty.work.judge(pages_of(empty, key)[0].id, "no")
+    assert positions(empty.review.queue(key)) == [2, 1]
+
+
+def test_with_no_verdicts_a_watermark_on_most_pages_sinks_and_makes_no_book_annotated(empty):
+    stamped = [Scored(0.95, (Box(370 + n, 1400 - n, 260, 45),)) for n in range(12)]
+    assert empty.census.book(add_book(empty, "Clean", [*stamped, 0.01])).finding == "other_marks"
+    key = add_book(empty, "Read", [*stamped, Scored(0.9, (*stamped[0].boxes, MARGIN_NOTE)), 0.4, 0.01])
+    assert positions(empty.review.queue(key, limit=3)) == [12, 13, 0]
+    assert empty.census.book(key).predicted_note_pages == 1
+
+
+@pytest.mark.parametrize("box", [LEAF_NUMBER, Box(800, 100, 180, 1200)])
+def test_leaf_numbers_and_full_margins_on_every_page_are_not_doubted(empty, box):
+    key = add_book(empty, "A", [Scored(0.9, (box,))] * 12)
+    assert {page.chance for page in empty.review.ranked(key).pages} == {0.9}

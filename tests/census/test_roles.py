@@ -1,6 +1,6 @@
 import pytest
 
-from iiifwr.census.roles import PlacedMark, recurring_slots, role_of
+from iiifwr.census.roles import Habits, PlacedMark, recurring_slots, role_of
 from iiifwr.geometry import Box
 
 SMALL, LINE, MARGIN = Box(0.1, 0.3, 0.2, 0.05), Box(0.2, 0.3, 0.6, 0.06), Box(0.82, 0.3, 0.15, 0.3)
@@ -8,7 +8,7 @@ AT_THE_FOOT = Box(0.47, 0.93, 0.05, 0.03)
 
 
 def guess_roles(marks, pages):
-    return {mark.id: role_of(mark, pages, recurring_slots(marks)) for mark in marks}
+    return {mark.id: role_of(mark, Habits(pages, recurring_slots(marks))) for mark in marks}
 
 
 @pytest.mark.parametrize(

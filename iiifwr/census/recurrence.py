@@ -1,0 +1,71 @@
+"""The book as its own evidence: what stands at one place and size on most of its pages is no reader's note.
+
+Such a fixture is a watermark, a caption of the scan or a running head in script type, or else a leaf number.
+"""
+
+from collections.abc import Mapping, Sequence
+
+from iiifwr.geometry import Box
+from iiifwr.plugin.marks import Mark
+
+FEWEST_PAGES = 8
+LIKELY = 0.5
+"""The score from which a candidate can be a fixture."""
+LARGEST = 0.03
+"""Of the page. A diligent reader fills the same margin on every page too, but with more than this."""
+DRIFT, SWELL = 0.035, 1.4
+"""How far a fixture's centre moves between scans, and by what factor its box's sides vary."""
+NUMBER = (0.14, 0.08)
+"""The greatest width and height of a leaf number, as shares of the page."""
+EDGE, CORNER = 0.14, 0.28
+"""How far the head and foot reach into the page, and how far their corners reach along them."""
+TRIED = 12
+DOUBT = 0.2
+"""What a fixture's score is multiplied by: below any likely note, but still above the plainly clean pages."""
+
+
+def can_have_fixtures(scores: Sequence[float]) -> bool:
+    """From the scores of a book's analysed pages."""
+    return len(scores) >= FEWEST_PAGES and 2 * sum(score >= LIKELY for score in scores) > len(scores)
+
+
+def find_fixtures(pages: Sequence[Sequence[Mark]]) -> tuple[Box, ...]:
+    """From the candidates on each analysed page of a book, with boxes in shares of the page."""
+    small = [[mark.box for mark in marks if mark.score >= LIKELY and mark.box.area <= LARGEST] for marks in pages]
+    every = [box for boxes in small for box in boxes]
+    fixtures: list[Box] = []
+    for tried in every[:: len(every) // TRIED + 1]:
+        holding = sum(any(_alike(tried, box) for box in boxes) for boxes in small)
+        if 2 * holding > len(pages):
+            fixtures.append(tried)
+    return tuple(fixtures)
+
+
+def is_fixture(box: Box, fixtures: Sequence[Box]) -> bool:
+    return any(_alike(box, fixture) for fixture in fixtures)
+
+
+def doubted_scores(pages: Mapping[int, Sequence[Mark]], fixtures: Sequence[Box]) -> dict[int, float]:
+    """A new score for each page that has a fixture. Leaf numbers are handwriting, and are not doubted."""
+    fixtures = [fixture for fixture in fixtures if not number_slot(fixture)]
+    return {
+        page: max(mark.score * (DOUBT if is_fixture(mark.box, fixtures) else 1) for mark in marks)
+        for page, marks in pages.items()
+        if any(is_fixture(mark.box, fixtures) for mark in marks)
+    }
+
+
+def number_slot(box: Box) -> str | None:
+    """Which of the usual places of a leaf number a mark of that size lies in."""
+    x, y = box.x + box.w / 2, box.y + box.h / 2
+    if box.w > NUMBER[0] or box.h > NUMBER[1] or EDGE < y < 1 - EDGE:
+        return None
+    return f"{'head' if y <= EDGE else 'foot'} {'centre' if CORNER < x < 1 - CORNER else 'corner'}"
+
+
+def _alike(one: Box, other: Box) -> bool:
+    # Measured from the middle, since rectos and versos mirror each other.
+    across = abs(one.x + one.w / 2 - 0.5) - abs(other.x + other.w / 2 - 0.5)
+    down = one.y + one.h / 2 - other.y - other.h / 2
+    sized = one.w < SWELL * other.w < SWELL**2 * one.w and one.h < SWELL * other.h < SWELL**2 * one.h
+    return sized and abs(across) < DRIFT and abs(down) < DRIFT
