@@ -1,0 +1,125 @@
+"""A large generated workspace, for timing.
+
+About one printed page in a hundred is marked, one book in ten has layout text, and one in three is published. Every
+page has a sample, and their vectors cluster by script, hand and scan.
+"""
+
+from pathlib import Path
+
+import numpy as np
+
+from iiifwr import Workspace
+from iiifwr.geometry import Box
+from iiifwr.harvest.records import Book, Page, Picture
+from iiifwr.iiif.image import served_picture
+from iiifwr.iiif.presentation import painted, words
+from iiifwr.plugin.layout import Line
+from iiifwr.run.choices import adopt
+from iiifwr.store.harvested import save_book
+from iiifwr.store.packing import pack_vector
+from iiifwr.store.results import save_layout
+from iiifwr.store.standing import restate
+
+FRAME, NOTE = Box(0, 0, 2000, 3000), Box(100, 100, 400, 200)
+ANNOTATED_BOOKS, MARKED_IN_THEM, MANUSCRIPTS = 0.1, 0.1, 0.05
+PLACES = ("Basel", "Geneva", "London", "Lyon", "Paris", "Venice")
+HEAT_BYTES = 300
+SCRIPTS, BOOKS_PER_HAND, COLLECTIONS = 40, 4, 20
+SHARES = {"script": 0.15, "hand": 0.3, "scan": 0.1, "sample": 0.45}
+"""Of a vector's variance: cosines are near 0.55 within a book, 0.45 for a hand elsewhere, and 0.15 within a script."""
+VOCABULARY, LAYOUT_EVERY, LINES, WORDS_PER_LINE = 50_000, 10, 25, 8
+
+
+def word(rank: int) -> str:
+    """The words of the layout text, whose frequencies follow Zipf's law."""
+    return f"w{rank}"
+
+
+def generate(folder: Path, pages: int) -> None:
+    rng = np.random.default_rng(0)
+    sizes: list[int] = []
+    while (left := pages - sum(sizes)) > 0:
+        sizes.append(min(int(rng.lognormal(5.3, 0.7)) + 1, left))
+    with Workspace(folder) as workspace:
+        adopt(workspace, workspace.analyst)
+        size = workspace.analyst.hands.size
+        features = len(workspace.analyst.detector.detect(np.zeros((64, 64, 3), np.uint8)).features)
+        count = 2 * len(sizes) // BOOKS_PER_HAND + 1
+        hands = _spread(rng, "script", SCRIPTS, size)[rng.integers(SCRIPTS, size=count)] + _spread(
+            rng, "hand", count, size
+        )
+        for number, length in enumerate(sizes):
+            own = rng.choice(rng.integers(count, size=3), length, p=[0.8, 0.15, 0.05])
+            vectors = hands[own] + _spread(rng, "scan", 1, size) + _spread(rng, "sample", length, size)
+            with workspace.db.writing():
+                book_id = save_book(workspace.db, _book(number, length, rng))
+                ids = workspace.db.column("SELECT id FROM pages WHERE book_id = ? ORDER BY position", [book_id])
+                _add_findings(workspace, book_id, ids, features, rng)
+                _add_samples(workspace, book_id, ids, _unit(vectors))
+                for page_id in ids if number % LAYOUT_EVERY == 0 else ():
+                    save_layout(workspace.db, page_id, _lines(rng), None)
+        workspace.work.publish([book.key for book in workspace.books.all()[::3]])
+        workspace.census.refresh()
+        workspace.search.update_index()
+
+
+def _unit(vectors: np.ndarray) -> np.ndarray:
+    return vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
+
+
+def _spread(rng: np.random.Generator, name: str, count: int, size: int) -> np.ndarray:
+    spectrum = np.arange(1, size + 1) ** -0.25
+    return _unit(rng.standard_normal((count, size), np.float32) * spectrum) * SHARES[name] ** 0.5
+
+
+def _book(number: int, length: int, rng: np.random.Generator) -> Book:
+    source, label = f"https://library.invalid/iiif/{number}", f"Book {number}"
+    pages, canvases = [], []
+    for position in range(length):
+        canvas, name = f"{source}/canvas/{position}", f"p. {position + 1}"
+        image = served_picture(f"{source}/image/{position}", (FRAME.w, FRAME.h))
+        pages.append(Page(canvas, name, FRAME.w, FRAME.h, (Picture(image["id"], FRAME, service=image["service"][0]),)))
+        size = {"width": FRAME.w, "height": FRAME.h}
+        canvases.append({"id": canvas, "type": "Canvas", "label": words(name), **size, "items": painted(canvas, image)})
+    manifest = {"id": source, "type": "Manifest", "label": words(label), "items": canvases}
+    metadata = {"Date": str(rng.integers(1470, 1800)), "Place": PLACES[number % len(PLACES)], "Shelfmark": f"S{number}"}
+    return Book(source, label, tuple(pages), manifest, metadata, collections=(f"Collection {number % COLLECTIONS}",))
+
+
+def _add_findings(workspace: Workspace, book_id: int, ids: list[int], features: int, rng: np.random.Generator) -> None:
+    db, manuscript = workspace.db, rng.random() < MANUSCRIPTS
+    share = 1 if manuscript else MARKED_IN_THEM if rng.random() < ANNOTATED_BOOKS else 0
+    scores = (1 / (1 + np.exp(-rng.normal(np.where(rng.random(len(ids)) < share, 4, -6), 1.5)))).tolist()
+    detector, threshold = db.state("detector"), db.state("threshold")
+    db.execute("UPDATE books SET detected_kind = ? WHERE id = ?", ["manuscript" if manuscript else "print", book_id])
+    db.connection.executemany(
+        "UPDATE pages SET status = 'clean', detected_by = ?, score = ? WHERE id = ?",
+        [(detector, score, page_id) for page_id, score in zip(ids, scores, strict=True)],
+    )
+    described = _unit(np.abs(rng.standard_normal((len(ids), features), np.float32)))
+    db.connection.executemany(
+        "INSERT INTO evidence VALUES (?, '', ?, zeroblob(?))",
+        [(page_id, pack_vector(vector), HEAT_BYTES) for page_id, vector in zip(ids, described, strict=True)],
+    )
+    for page_id, score in zip(ids, scores, strict=True):
+        if score >= threshold:
+            db.connection.executemany(
+                "INSERT INTO candidates (page_id, x, y, w, h, score) VALUES (?, ?, ?, 300, 400, ?)",
+                [(page_id, x, y, score) for x, y in rng.uniform(0, 1700, (2, 2)).tolist()],
+            )
+            restate(db, page_id)
+    db.execute("UPDATE pages SET samples_due = 0 WHERE book_id = ? AND samples_due", [book_id])
+
+
+def _add_samples(workspace: Workspace, book_id: int, ids: list[int], vectors: np.ndarray) -> None:
+    model = workspace.db.state("hands")
+    workspace.db.connection.executemany(
+        """INSERT INTO samples (page_id, book_id, model_id, level, x, y, w, h, ink, period, text, vector)
+        VALUES (?, ?, ?, 'passage', ?, ?, ?, ?, 60, 15, '', ?)""",
+        [(page_id, book_id, model, *NOTE, pack_vector(vector)) for page_id, vector in zip(ids, vectors, strict=True)],
+    )
+
+
+def _lines(rng: np.random.Generator) -> list[Line]:
+    ranks = (VOCABULARY ** rng.random((LINES, WORDS_PER_LINE))).astype(int).tolist()
+    return [Line(Box(100, 100 * n, 1800, 90), text=" ".join(map(word, row))) for n, row in enumerate(ranks)]

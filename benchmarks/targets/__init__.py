@@ -1,0 +1,1 @@
+"""The speed targets, measured through each interface."""
