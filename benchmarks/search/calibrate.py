@@ -1,23 +1,27 @@
 """Fit the strengths of one hand system, on writers that the default model never saw, and write calibration.json."""
 
 import json
+from collections.abc import Iterable
 from dataclasses import replace
+from itertools import chain
 
 import numpy as np
-from sklearn.linear_model import LogisticRegression
+from scipy.optimize import minimize
 
 from benchmarks.search.libraries import arguments, library
-from benchmarks.search.trials import Book, b_cubed, bound, trials, written_books
+from benchmarks.search.trials import Book, Trial, b_cubed, bound, trials, written_books
 from iiifwr.search import strength
 from iiifwr.search.grouping import groups_in_book
 from iiifwr.search.ranking import Pool, rank_books
 from iiifwr.search.shards import widen
-from iiifwr.search.strength import Calibration, features, upper_level
+from iiifwr.search.strength import Calibration, upper_level
 
 TRIALS, ROUNDS = 1500, 2
+NEARLY = 0.01
 FITTED = 5
 """The best few books of each trial: it is their strengths that people read."""
-START = Calibration(usual_chance=0, weights=(-5, 15, 0, 0, -1), kin=0)
+START = Calibration(usual_chance=0, intercept=-5, slope=13, slope_per_doubt=15, kin=-1)
+CURVE = ("intercept", "slope", "slope_per_doubt")
 
 
 def usual_chance(books: list[Book]) -> float:
@@ -28,7 +32,10 @@ def usual_chance(books: list[Book]) -> float:
 
 
 def best_kin(books: list[Book], calibration: Calibration) -> float:
-    """The cut that best recovers the hands of books that were bound from up to four."""
+    """The strictest cut that recovers the hands of bound books nearly as well as any.
+
+    Those were scanned apart, and the hands of a real book are harder to tell from one another.
+    """
     rng = np.random.default_rng(0)
     bindings = [[books[n] for n in rng.permutation(len(books))[: rng.integers(1, 5)]] for _ in range(150)]
     bindings = [parts for parts in bindings if len({book.volume.writer for book in parts}) == len(parts)]
@@ -44,32 +51,48 @@ def best_kin(books: list[Book], calibration: Calibration) -> float:
                 found[np.isin(rows.ids, group.samples)] = n
             scores.append(b_cubed(found, np.concatenate([book.rows.books for book in parts])))
         precision, recall = (np.concatenate(each).mean() for each in zip(*scores, strict=True))
-        return precision * recall / (precision + recall)
+        return 2 * precision * recall / (precision + recall)
 
-    return float(max(np.arange(-3, 6, 0.5), key=score))
+    scores = {kin: score(kin) for kin in np.arange(-6, 6, 0.5).tolist()}
+    return max(kin for kin, each in scores.items() if each >= max(scores.values()) - NEARLY)
 
 
-def fitted(books: list[Book]) -> Calibration:
-    """Which samples are pooled depends on the weights, so the fit is repeated."""
-    calibration = replace(START, usual_chance=usual_chance(books))
+def best_curve(calibration: Calibration, searches: Iterable[Trial]) -> Calibration:
+    """By maximum likelihood."""
+    rows = []
+    for trial in searches:
+        ranking = rank_books(trial.query, trial.gallery, calibration, FITTED)
+        for each in ranking.candidates[:FITTED]:
+            right = trial.writer in trial.writers[each.book]
+            rows.append((each.similarity, ranking.chance, trial.query.ink, each.pool.ink, each.tries, right))
+    *evidence, right = np.array(rows).T
+
+    def curve(values: np.ndarray) -> Calibration:
+        return replace(calibration, **dict(zip(CURVE, values.tolist(), strict=True)))
+
+    def loss(values: np.ndarray) -> float:
+        return np.logaddexp(0, (1 - 2 * right) * curve(values).odds(*evidence)).sum()
+
+    return curve(minimize(loss, [getattr(calibration, name) for name in CURVE]).x.round(2))
+
+
+def fitted(books: list[Book], mirrored: list[Book]) -> Calibration:
+    """Which samples are pooled depends on the curve, so the fit is repeated."""
+    calibration = replace(START, usual_chance=round(usual_chance(books), 3))
     for _ in range(ROUNDS):
+        calibration = best_curve(calibration, chain(trials(books, TRIALS), trials(mirrored, TRIALS // 4)))
         calibration = replace(calibration, kin=best_kin(books, calibration))
-        terms, right = [], []
-        for trial in trials(books, TRIALS):
-            ranking = rank_books(trial.query, trial.gallery, calibration, FITTED)
-            for each in ranking.candidates[:FITTED]:
-                terms.append(features(each.similarity, ranking.chance, trial.query.ink, each.pool.ink, each.tries))
-                right.append(trial.writer in trial.writers[each.book])
-        model = LogisticRegression(C=100, fit_intercept=False, max_iter=1000).fit(np.array(terms), right)
-        calibration = replace(calibration, weights=tuple(model.coef_[0].round(2).tolist()))
-    return replace(calibration, usual_chance=round(calibration.usual_chance, 3), kin=best_kin(books, calibration))
+    return calibration
 
 
 def main() -> None:
     options = arguments(__doc__).parse_args()
-    workspace, truth = library(options, "calibration")
-    with workspace:
-        calibration = fitted(written_books(workspace, truth))
+    libraries = []
+    for mirrored in (False, True):
+        workspace, truth = library(options, "calibration", mirrored=mirrored)
+        with workspace:
+            libraries.append(written_books(workspace, truth))
+    calibration = fitted(*libraries)
     known = json.loads(strength.FILE.read_text()) | {options.hands: vars(calibration)}
     strength.FILE.write_text(json.dumps(known, indent=1) + "\n")
     print(calibration)

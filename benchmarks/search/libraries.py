@@ -2,6 +2,7 @@
 
 import argparse
 import json
+import shutil
 import subprocess
 import sys
 from collections import defaultdict
@@ -15,7 +16,7 @@ import numpy as np
 from benchmarks.search.composing import Copy, annotated, manuscript_page, written_lines
 from iiifwr import Workspace
 from iiifwr.corpus.writers import WriterPage, read_writers
-from iiifwr.images import read_image
+from iiifwr.images import encode_jpeg, read_image
 
 ROOT = Path(__file__).parents[2]
 READERS, NOTES = 50, 5
@@ -43,12 +44,14 @@ def arguments(description: str | None) -> argparse.ArgumentParser:
     return parser
 
 
-def library(options: argparse.Namespace, split: str) -> tuple[Workspace, dict[str, Volume]]:
+def library(options: argparse.Namespace, split: str, *, mirrored: bool = False) -> tuple[Workspace, dict[str, Volume]]:
     """The `dev` or `calibration` library after `iiifwr run`, and the truth about each book by its key."""
     books = options.cache / split
     if not (books / "truth.json").exists():
         _compose(options.data, split, books)
-    folder = options.cache / f"{split}-{options.hands}"
+    if mirrored:
+        books = _mirrored(books)
+    folder = options.cache / f"{books.name}-{options.hands}"
     command = [sys.executable, "-m", "iiifwr", "run", books, "--workspace", folder, "--hands", options.hands]
     subprocess.run(
         command + (["--hands-model", options.hands_model] if options.hands_model else []),
@@ -84,6 +87,17 @@ def _compose(data: Path, split: str, folder: Path) -> None:
                 (folder / name / f"{position}.jpg").write_bytes(image)
             truth[name] = vars(Volume(str(writer), half, is_printed))
     (folder / "truth.json").write_text(json.dumps(truth))
+
+
+def _mirrored(books: Path) -> Path:
+    """The manuscripts flipped top to bottom, which stands in for a script that no model has seen."""
+    folder = books.with_name(f"{books.name}-mirrored")
+    if not (folder / "truth.json").exists():
+        for path in books.glob("manuscript-*/*.jpg"):
+            (folder / path.parent.name).mkdir(parents=True, exist_ok=True)
+            (folder / path.relative_to(books)).write_bytes(encode_jpeg(read_image(path)[::-1], 95))
+        shutil.copy(books / "truth.json", folder)
+    return folder
 
 
 def _clean_books(pages: Path, split: str) -> list[list[Path]]:

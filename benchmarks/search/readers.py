@@ -112,6 +112,10 @@ def main() -> None:
         print("Suggested hands, B-cubed:")
         within_books(books, calibration)
         print("  across books:", across_books(workspace, books))
+    workspace, truth = library(options, options.split, mirrored=True)
+    with workspace:
+        print("Strengths in an unfamiliar script (mirrored manuscripts):")
+        strengths(written_books(workspace, truth), calibration)
 
 
 if __name__ == "__main__":

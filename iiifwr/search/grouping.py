@@ -10,10 +10,10 @@ from scipy.spatial.distance import squareform
 
 from iiifwr.search.ranking import Pool, stacked
 from iiifwr.search.shards import Rows, widen
-from iiifwr.search.strength import RIVALS, Calibration, Floats
+from iiifwr.search.strength import RIVALS, Calibration, Floats, restrained
 
-CHANGE_COST = 4
-"""In log odds. A single odd passage, such as a heading or a stain, does not make a change of hand."""
+CHANGE_COST, MOST_AGAINST = 6, 5.5
+"""In log odds. An odd passage or two, such as a heading or a stain, does not make a change of hand."""
 _NEIGHBOURS, _BLOCK = 10, 512
 
 Labels = NDArray[np.intp]
@@ -28,13 +28,13 @@ class Group:
     pool: Pool
 
 
-def linked(odds: Floats, least: float) -> Labels:
-    """Labels from 0. Groups join while the mean log odds between their members is `least` or more."""
+def linked(odds: Floats) -> Labels:
+    """Labels from 0. Groups join while the mean log odds between their members is zero or more."""
     if len(odds) < 2:
         return np.zeros(len(odds), np.intp)
-    top = max(float(odds.max()), least) + 1
+    top = max(float(odds.max()), 0) + 1
     tree = linkage(squareform(top - odds, checks=False), "average")
-    return np.asarray(fcluster(tree, top - least, "distance") - 1, np.intp)
+    return np.asarray(fcluster(tree, top, "distance") - 1, np.intp)
 
 
 def groups_in_book(rows: Rows, calibration: Calibration, chance: float, most_linked: int) -> list[Group]:
@@ -42,11 +42,11 @@ def groups_in_book(rows: Rows, calibration: Calibration, chance: float, most_lin
     vectors = widen(rows.packed)
     some = np.linspace(0, len(rows) - 1, min(len(rows), most_linked), dtype=int)
     own, ink = vectors[some], rows.ink[some]
-    labels = linked(calibration.odds(own @ own.T, chance, ink[:, None], ink), calibration.kin)
+    labels = linked(calibration.odds_within_book(own @ own.T, chance, ink[:, None], ink))
     if len(some) < len(rows):
         pools = [Pool.of(own[labels == n], ink[labels == n]) for n in range(labels.max() + 1)]
         odds = _odds_of(rows, pools, calibration, chance)
-        labels = np.where(odds.max(axis=1) >= calibration.kin, odds.argmax(axis=1), -1)
+        labels = np.where(odds.max(axis=1) >= 0, odds.argmax(axis=1), -1)
     groups = []
     for label in np.unique(labels[labels >= 0]):
         members = np.flatnonzero(labels == label)
@@ -75,7 +75,8 @@ class Pools:
     def odds(self, these: Sequence[int] | Labels, those: Sequence[int] | Labels) -> Floats:
         similarities = self._vectors[these] @ self._vectors[those].T
         chance = (self.chance[these][:, None] + self.chance[those]) / 2
-        return self._calibration.odds(similarities, chance, self._ink[these][:, None], self._ink[those], self._tries)
+        ink = self._ink[these][:, None], self._ink[those]
+        return restrained(self._calibration.odds(similarities, chance, *ink, self._tries), *ink)
 
     def joined(self, least: float) -> list[tuple[list[int], float]]:
         """Sets of pools, each with the mean log odds of its weakest join. The surest pairs are tried first."""
@@ -99,7 +100,7 @@ class Pools:
 def hands_in_order(rows: Rows, pools: Sequence[Pool], calibration: Calibration, chance: float) -> Labels:
     """For samples in reading order, the likeliest pool of each, when every change of hand has a cost (Viterbi)."""
     odds = _odds_of(rows, pools, calibration, chance)
-    odds = np.maximum(odds - odds.max(axis=1, keepdims=True), -1.5 * CHANGE_COST)
+    odds = np.maximum(odds - odds.max(axis=1, keepdims=True), -MOST_AGAINST)
     best, came_from = np.zeros(len(pools)), []
     for step in odds:
         changing = best.max() - CHANGE_COST
@@ -113,4 +114,4 @@ def hands_in_order(rows: Rows, pools: Sequence[Pool], calibration: Calibration, 
 
 def _odds_of(rows: Rows, pools: Sequence[Pool], calibration: Calibration, chance: float) -> Floats:
     vectors, ink = stacked(pools)
-    return calibration.odds(widen(rows.packed) @ vectors.T, chance, rows.ink[:, None], ink)
+    return calibration.odds_within_book(widen(rows.packed) @ vectors.T, chance, rows.ink[:, None], ink)

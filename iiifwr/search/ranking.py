@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from iiifwr.search.gallery import NEAREST_PER_BOOK, Gallery
 from iiifwr.search.shards import Rows, Vector, widen
-from iiifwr.search.strength import RIVALS, Calibration, Floats
+from iiifwr.search.strength import RIVALS, Calibration, Floats, restrained
 
 MOST_PER_BOOK = 192
 """A larger book is judged by its nearest samples and about this many others, evenly spread."""
@@ -94,10 +94,11 @@ class _Judge:
         return odds - np.logaddexp(0, rival.max(axis=0))
 
     def of_pools(self, pools: Sequence[Pool], tries: ArrayLike) -> Floats:
-        return self.odds(*stacked(pools), tries)
+        vectors, ink = stacked(pools)
+        return restrained(self.odds(vectors, ink, tries), self.query.ink, ink)
 
     def nearest_hand(self, rows: Rows, size: int, vectors: Vector, whole: Pool) -> Candidate:
-        """Scraps may be too poor to show that they are kin, so the book as a whole is weighed too."""
+        """Scraps may be too poor to show that they are kin, so the book as a whole is weighed too, as a second try."""
         appeal = self.odds(vectors, rows.ink)
         members, pool, tries = np.arange(len(rows)), whole, 1.0
         kin = self._kin(int(appeal.argmax()), vectors, rows.ink)
@@ -105,8 +106,9 @@ class _Judge:
             # The nearest few were picked from the whole book, and the others from an even spread of it.
             room = (size if len(kin) <= NEAREST_PER_BOOK else len(rows)) / len(kin)
             part, part_tries = Pool.of(vectors[kin], rows.ink[kin]), room**LENGTH_PENALTY
-            if self.of_pools([whole, part], [1, part_tries]).argmax():
-                members, pool, tries = kin, part, part_tries
+            tries = 2.0
+            if self.of_pools([whole, part], [tries, tries * part_tries]).argmax():
+                members, pool, tries = kin, part, tries * part_tries
         best_first = rows.ids[members[np.argsort(-appeal[members], kind="stable")]]
         return Candidate(int(rows.books[0]), best_first, pool, float(pool.vector @ self.query.vector), tries)
 
@@ -115,7 +117,7 @@ class _Judge:
         kin = np.array([anchor])
         for _ in range(2):
             pool = Pool.of(vectors[kin], ink[kin])
-            alike = self.calibration.odds(vectors @ pool.vector, self.chance, pool.ink, ink) >= self.calibration.kin
+            alike = self.calibration.odds_within_book(vectors @ pool.vector, self.chance, pool.ink, ink) >= 0
             alike[anchor] = True
             kin = np.flatnonzero(alike)
             if len(kin) in (1, len(ink)):

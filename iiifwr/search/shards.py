@@ -16,11 +16,10 @@ from numpy.typing import NDArray
 from iiifwr.settings.analysis import Level
 
 LEVELS: tuple[Level, ...] = get_args(Level)
-EXACT_UP_TO = 2000
-"""Comparing this many samples is as quick as asking the graph."""
+ROWS_PER_NEIGHBOUR = 25
+"""Comparing this many samples costs as much as asking a graph for one more neighbour."""
 NEIGHBOURS = 150
 """The fewest allowed samples that a graph must give. What it is asked for is also the breadth of its search."""
-MOST_EFFORT = 5000
 LEAST_GRAPHED = 256
 _SPARE = 1.3
 _BLOCK = 256
@@ -116,13 +115,13 @@ class Shard:
         return Found(rows, similarities, -np.inf)
 
     def _from_graph(self, query: Vector, allowed: Mask, count: int) -> NDArray[np.intp] | None:
-        """Nearest first, or None for too few. hnswlib's own filter would take the GIL for every candidate."""
+        """Nearest first, or None if comparing all is quicker. hnswlib's own filter would hold up other threads."""
         usable = np.count_nonzero(allowed)
-        if self.graph is None or usable <= EXACT_UP_TO:
+        if self.graph is None or not usable:
             return None
         wanted = max(NEIGHBOURS, 2 * count)
         effort = math.ceil(_SPARE * wanted * self.graph.element_count / usable)
-        while effort <= MOST_EFFORT:
+        while effort * ROWS_PER_NEIGHBOUR < usable:
             try:
                 ids = self.graph.knn_query(query[: self.graph.dim], k=effort, num_threads=1)[0][0].astype(np.int64)
             except RuntimeError:  # it reached fewer than that

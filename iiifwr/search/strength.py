@@ -12,19 +12,20 @@ from numpy.typing import ArrayLike, NDArray
 from iiifwr.search.records import Strength
 
 FILE = Path(__file__).with_name("calibration.json")
-GENERAL = "general"
+GENERAL = "conv-netvlad"
+"""Its calibration also serves systems that have none. It errs low for those whose cosines are smaller."""
 STRENGTHS: tuple[tuple[Strength, float], ...] = (("strong", 0.95), ("likely", 0.7), ("possible", 0.25), ("weak", 0))
 """Each word, and the probability from which it is used."""
 LEAST_INK = 3
 """Less than a short word. Such specks resemble one another, whoever made them."""
-ENOUGH_INK = 12
-"""About three words. With less in the query, finding nothing says nothing."""
+ENOUGH_INK = 10
+"""About two words. With less on either side no match is better than possible, and finding none says nothing."""
 RIVALS = 64
 """How many of the nearest books are weighed, and so how many can be chance matches."""
 HALF_SURE_INK = 20
 PRIOR_BOOKS = 4
 """The usual chance level counts as this many books, which steadies a small workspace's."""
-HIGHEST_CHANCE = 0.6
+HIGHEST_CHANCE = 0.65
 """So that a hand is still found in a workspace that holds little else."""
 
 Floats = NDArray[np.floating[Any]]
@@ -32,9 +33,12 @@ Floats = NDArray[np.floating[Any]]
 
 @dataclass(frozen=True)
 class Calibration:
+    """A logistic curve over similarity. It is steeper for short writing, whose noise keeps true matches apart."""
+
     usual_chance: float
-    weights: tuple[float, ...]
-    """Of a logistic regression on `features`."""
+    intercept: float
+    slope: float
+    slope_per_doubt: float
     kin: float
     """The log odds from which two samples of one book are taken to be in one hand."""
 
@@ -42,8 +46,7 @@ class Calibration:
     @cache
     def of(cls, system: str) -> Self:
         known = json.loads(FILE.read_text(encoding="utf-8"))
-        entry = known.get(system, known[GENERAL])
-        return cls(entry["usual_chance"], tuple(entry["weights"]), entry["kin"])
+        return cls(**known.get(system, known[GENERAL]))
 
     def chance(self, similarities: Floats) -> float:
         """How near other hands come to a query, from each book's similarity to it.
@@ -58,16 +61,19 @@ class Calibration:
         self, similarity: ArrayLike, chance: ArrayLike, ink: ArrayLike, other_ink: ArrayLike, tries: ArrayLike = 1
     ) -> Floats:
         """Log odds of one hand. `tries` is how many pieces of writing had the chance to come this near."""
-        terms = features(similarity, chance, ink, other_ink, tries)
-        return np.asarray(sum(weight * term for weight, term in zip(self.weights, terms, strict=True)))
+        above_chance = np.subtract(similarity, chance) / np.subtract(1, chance)
+        allowance = self.slope_per_doubt * (_doubt(ink) + _doubt(other_ink)) * np.maximum(above_chance, 0)
+        return np.asarray(self.intercept + self.slope * above_chance + allowance - np.log(tries))
+
+    def odds_within_book(self, similarity: ArrayLike, chance: float, ink: ArrayLike, other_ink: ArrayLike) -> Floats:
+        """Above zero for kin. One book's hands share paper and scanner, so chance is never less than usual."""
+        return self.odds(similarity, max(chance, self.usual_chance), ink, other_ink) - self.kin
 
 
-def features(
-    similarity: ArrayLike, chance: ArrayLike, ink: ArrayLike, other_ink: ArrayLike, tries: ArrayLike
-) -> list[Floats]:
-    above_chance = np.subtract(similarity, chance) / np.subtract(1, chance)
-    doubt = _doubt(ink) + _doubt(other_ink)
-    return [np.ones(()), above_chance, doubt, above_chance * doubt, np.log(tries)]
+def restrained(odds: Floats, ink: ArrayLike, other_ink: ArrayLike) -> Floats:
+    """Scraps keep their order, but stay short of a likely match."""
+    ceiling = np.where(np.minimum(ink, other_ink) < ENOUGH_INK, 0, np.inf)
+    return np.asarray(-np.logaddexp(-odds, -ceiling))
 
 
 def upper_level(values: Floats) -> float:
@@ -91,4 +97,4 @@ def in_words(chance_of_match: float) -> Strength:
 
 def _doubt(ink: ArrayLike) -> Floats:
     """The share of a vector that is noise."""
-    return np.asarray(HALF_SURE_INK / np.add(ink, HALF_SURE_INK))
+    return np.asarray(HALF_SURE_INK / (np.maximum(ink, ENOUGH_INK) + HALF_SURE_INK))

@@ -21,7 +21,7 @@ from iiifwr.search.samples import Samples
 from iiifwr.search.scopes import gallery_for
 from iiifwr.search.shards import Rows, widen
 from iiifwr.search.shelf import AMONG, visible_book
-from iiifwr.search.strength import RIVALS, in_words, least_odds, probability
+from iiifwr.search.strength import RIVALS, in_words, least_odds, probability, restrained
 
 if TYPE_CHECKING:
     from iiifwr.workspace import Workspace
@@ -145,6 +145,7 @@ class Suggestions:
         pool = Pool.of(*stacked([group.pool for group in cluster.groups]))
         vectors, ink = stacked([hand.pool for hand in named.values()])
         odds = self._workspace.search.calibration.odds(vectors @ pool.vector, cluster.chance, pool.ink, ink, RIVALS)
+        odds = restrained(odds, pool.ink, ink)
         best = list(named)[odds.argmax()]
         denied = any(named[best].denied.intersection(group.samples.tolist()) for group in cluster.groups)
         return best if odds.max() >= least_odds("likely") and not denied else None

@@ -87,7 +87,7 @@ def test_one_note_is_found_in_a_long_book_of_another_hand(library):
 
 def test_a_long_book_does_not_crowd_others_out_of_the_graph(library, monkeypatch):
     monkeypatch.setattr(gallery, "EXACT_UP_TO", 0)
-    monkeypatch.setattr(shards, "EXACT_UP_TO", 0)
+    monkeypatch.setattr(shards, "ROWS_PER_NEIGHBOUR", 0)
     library.notes("long", ["dee"] * 600, noise=0.3)
     library.notes("short", ["dee"] * 3, noise=0.9)
     strangers(library)

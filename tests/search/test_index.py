@@ -13,7 +13,7 @@ from tests.search.library import Library
 
 @pytest.fixture(autouse=True)
 def graphs_at_any_size(monkeypatch):
-    monkeypatch.setattr(shards, "EXACT_UP_TO", 0)
+    monkeypatch.setattr(shards, "ROWS_PER_NEIGHBOUR", 0)
     monkeypatch.setattr(gallery, "EXACT_UP_TO", 0)
     monkeypatch.setattr(shards, "NEIGHBOURS", 75)
 
