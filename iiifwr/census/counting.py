@@ -94,7 +94,7 @@ class Census:
 
     def estimate(self, book: str | None = None) -> Estimate | None:
         """How many pages are truly marked, in a book or in all printed books. None before a spot check."""
-        return self.spot_checks.estimate(book)
+        return self.spot_checks.estimate(book and self.book(book).key)
 
     def marks(self, pages: Iterable[StoredPage]) -> dict[int, tuple[CountedMark, ...]]:
         """The marks on each page, with their roles, by the page's id."""

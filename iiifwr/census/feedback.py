@@ -55,12 +55,13 @@ def chances(pages: Evidence, judged: Evidence, marked: NDArray[np.bool_], sharin
         return pages.scores
     pages, judged = _centred(pages, judged)
     prior, shared = _log_odds(judged.scores), _shared(judged, judged, sharing).astype(np.float64)
-    weights = np.zeros(len(marked))
+    weights: Floats = np.zeros(len(marked))
     for _ in range(_NEWTON_STEPS):
         error = shared @ weights
         chance = _chance(prior + error)
         slope = chance * (1 - chance)
-        weights = np.linalg.solve(np.eye(len(marked)) + slope[:, None] * shared, slope * error + marked - chance)
+        solved = np.linalg.solve(np.eye(len(marked)) + slope[:, None] * shared, slope * error + marked - chance)
+        weights = np.asarray(solved, np.float64)
     return _chance(_log_odds(pages.scores) + _shared(pages, judged, sharing) @ weights.astype(np.float32))
 
 
@@ -77,7 +78,12 @@ def _shared(some: Evidence, others: Evidence, sharing: Sharing) -> NDArray[np.fl
     look = sharing.look * np.exp(SHARPNESS * (some.features @ others.features.T - 1))
     here, there = _places(some.boxes), _places(others.boxes)
     distances = (here**2).sum(1)[:, None] + (there**2).sum(1) - 2 * here @ there.T
-    place = sharing.place * np.exp(-np.clip(distances, 0, _FAR) / 2) * some.boxes.any(1)[:, None] * others.boxes.any(1)
+    place = (
+        sharing.place
+        * np.exp(-np.clip(distances, 0, _FAR) / 2)
+        * some.boxes.any(1, keepdims=True)
+        * others.boxes.any(1)
+    )
     together = some.books[:, None] == others.books
     return np.asarray(sharing.anywhere + ACROSS_BOOKS * look + together * (sharing.book + look + place), np.float32)
 
@@ -95,4 +101,4 @@ def _log_odds(scores: Floats) -> Floats:
 
 
 def _chance(log_odds: Floats) -> Floats:
-    return (1 + np.tanh(log_odds / 2)) / 2
+    return np.asarray((1 + np.tanh(log_odds / 2)) / 2)

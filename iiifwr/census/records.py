@@ -1,7 +1,7 @@
 """What the census and review answer with."""
 
 from dataclasses import dataclass, replace
-from typing import Literal
+from typing import Literal, TypeVar
 
 from iiifwr.geometry import Box
 from iiifwr.iiif.addresses import is_web
@@ -25,6 +25,12 @@ STRIP: dict[str, Status] = {"#": "confirmed_marked", "+": "predicted", "!": "fai
 OPEN: tuple[Status, ...] = ("predicted", "clean")
 """Analysed, and without a yes or a no. In this order their scores fall."""
 PLACES = ("head", "foot", "left", "right", "middle")
+AnyPage = TypeVar("AnyPage", bound=StoredPage)
+
+
+def public_page(page: AnyPage) -> AnyPage:
+    """Without the cause of its failure, which can name a path on this computer."""
+    return replace(page, error="It could not be analysed.") if page.error else page
 
 
 @dataclass(frozen=True)

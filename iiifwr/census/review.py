@@ -8,7 +8,7 @@ from itertools import islice
 from typing import TYPE_CHECKING
 
 from iiifwr.census.counting import check_paging
-from iiifwr.census.records import OPEN, Queue, RankedPage, Ranking
+from iiifwr.census.records import OPEN, Queue, RankedPage, Ranking, public_page
 from iiifwr.census.scope import Scope
 from iiifwr.census.shortlist import shortlist
 from iiifwr.store.records import Status
@@ -54,7 +54,8 @@ class Review:
                 if first < last:
                     ids += scope.best(status, last - first, first, listed) if status else listed[first:last]
                 start, end = start - size, end - size
-            return Ranking(self._describe(ids, likely.chances, offset), total)
+            pages = self._describe(ids, likely.chances, offset)
+        return Ranking(list(map(public_page, pages)) if published_only else pages, total)
 
     def queue(self, book: str | None = None, *, limit: int = 10, skip: Iterable[int] = ()) -> Queue:
         """The unjudged pages most likely to be marked. `skip` holds the ids of pages to pass over."""

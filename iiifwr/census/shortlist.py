@@ -14,10 +14,10 @@ from iiifwr.census.scope import Scope
 from iiifwr.store.packing import unpack_vectors
 from iiifwr.store.records import Status
 
-BEST_SCORERS = 1500
+BEST_SCORERS = 1000
 RECENT_BOOKS, FROM_EACH = 5, 100
 """The books in which marks were last confirmed add their own best scorers."""
-LATEST_VERDICTS = 250
+LATEST_VERDICTS = 200
 
 # Features from different detectors cannot be compared.
 _EVIDENCE = """pages.id, book_id, status, pages.score,

@@ -17,15 +17,16 @@ if TYPE_CHECKING:
 
 WIDTH = 80
 BOOKS_AFTER_A_RUN, ROWS = 20, 50
-_COLUMNS = {
-    "Pages": "pages",
-    "Predicted": "predicted",
-    "Marked": "confirmed_marked",
-    "Clean": "confirmed_clean",
-    "Failed": "failed",
-    "To do": "unprocessed",
-}
-_NAME_WIDTH = 33
+_UNBROKEN = "\N{NO-BREAK SPACE}"
+_COLUMNS = (
+    ("Pages", "pages", 10),
+    ("Predicted", "predicted", 10),
+    ("Marked", "confirmed_marked", 7),
+    ("Clean", "confirmed_clean", 6),
+    ("Failed", "failed", 7),
+    ("To do", "unprocessed", 8),
+)
+_NAME_WIDTH = WIDTH - sum(width for *_, width in _COLUMNS)
 
 
 @click.command()
@@ -100,21 +101,21 @@ def print_report(report: Report) -> None:
     if not report.total:
         click.echo("There are no such books. `iiifwr run SOURCE` adds some.")
         return
-    click.secho(f"{'Confirmed':>{_NAME_WIDTH + 32}}", bold=True)
-    click.secho(_line("Book", list(_COLUMNS)), bold=True)
+    click.secho(_line("", ["", "", "(confirmed)"]), bold=True)
+    click.secho(_line("Book", [heading for heading, *_ in _COLUMNS]), bold=True)
     for book in report.books:
         _print_counts(book.label, book)
-        _say(f"{book.key}  {_summary(book)}", indent="  ", lines=3)
+        _say(f"{book.key}  {_summary(book)}", indent="    ", lines=3)
     if len(report.books) < report.total:
         click.echo(f"{len(report.books):,} of {report.total:,} books; `iiifwr census --limit N` lists more.")
     click.echo("-" * WIDTH)
     for group in report.groups:
         for name, total in ((group.name, group.printed), (f"Manuscripts: {group.name}", group.manuscripts)):
             if total.books:
-                _print_counts(name, total, f" ({total.books:,})")
+                _print_counts(f"{name} ({total.books:,})", total)
     for name, total in (("All printed books", report.printed), ("All manuscripts", report.manuscripts)):
         if total.books:
-            _print_counts(name, total, f" ({total.books:,})")
+            _print_counts(f"{name} ({total.books:,})", total)
     click.echo()
     _print_conclusions(report)
 
@@ -152,20 +153,27 @@ def _summary(book: BookCount) -> str:
     if book.error:
         return f"{summary}: {book.error}" if book.finding == "failed" else f"{summary}; harvest failed: {book.error}"
     if book.top_pages and book.kind != "manuscript":
-        return f"{summary}; top pages: {', '.join(_shortened(page.label, 24) for page in book.top_pages)}"
+        labels = (_shortened(page.label, 24).replace(" ", _UNBROKEN) for page in book.top_pages)
+        return f"{summary}; top pages: {', '.join(labels)}"
     return summary
 
 
-def _print_counts(name: str, counts: BookCount | Total, suffix: str = "") -> None:
-    figures = [f"{getattr(counts, field):,}" for field in _COLUMNS.values()]
-    click.echo(_line(_shortened(name, _NAME_WIDTH - len(suffix) - 4) + suffix, figures))
+def _print_counts(name: str, counts: BookCount | Total) -> None:
+    """A name that is too long for its column gets a line of its own."""
+    from rich.cells import cell_len
+
+    name = " ".join(plain(name).split())
+    if cell_len(name) > _NAME_WIDTH:
+        _say(name, lines=2)
+        name = ""
+    click.echo(_line(name, [f"{getattr(counts, field):,}" for _, field, _ in _COLUMNS]))
 
 
 def _line(name: str, cells: list[str]) -> str:
     from rich.cells import set_cell_size
 
-    widths = (13, 10, 8, 6, 7, 7)
-    return set_cell_size(name, _NAME_WIDTH - 4) + "".join(map(str.rjust, cells, widths))
+    padded = (f" {cell}".rjust(width) for cell, (*_, width) in zip(cells, _COLUMNS, strict=False))
+    return set_cell_size(name, _NAME_WIDTH) + "".join(padded)
 
 
 def _shortened(text: str, width: int) -> str:
@@ -174,7 +182,8 @@ def _shortened(text: str, width: int) -> str:
 
 
 def _say(text: str, indent: str = "", lines: int | None = None) -> None:
-    click.echo(textwrap.fill(plain(text), WIDTH, initial_indent=indent, subsequent_indent=indent, max_lines=lines))
+    wrapped = textwrap.fill(plain(text), WIDTH, initial_indent=indent, subsequent_indent=indent, max_lines=lines)
+    click.echo(wrapped.replace(_UNBROKEN, " "))
 
 
 COMMANDS = [census, rank]

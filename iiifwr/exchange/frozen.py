@@ -10,8 +10,9 @@ from iiifwr.census.records import BookCount
 from iiifwr.errors import NotFound
 from iiifwr.exchange.records import MarkedPage
 from iiifwr.exchange.selection import Selection
-from iiifwr.iiif import annotations, manifests
+from iiifwr.iiif import manifests
 from iiifwr.iiif.addresses import Addresses
+from iiifwr.iiif.annotations import annotation_page
 from iiifwr.iiif.documents import local_sizes
 from iiifwr.iiif.presentation import Json
 from iiifwr.store.records import Model, StoredBook
@@ -41,7 +42,7 @@ class FrozenBook:
 
     def annotation_page(self, addresses: Addresses, page: MarkedPage) -> Json:
         detector = next((model for model in self.detectors if model.id == page.detector), None)
-        return annotations.annotation_page(addresses, page, page.marks, detector, page.hands)
+        return annotation_page(addresses, page, page.marks, detector, page.hands)
 
 
 def freeze(workspace: Workspace, selection: Selection, count: BookCount) -> FrozenBook:

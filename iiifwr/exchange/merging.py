@@ -29,7 +29,7 @@ def rekeyed(ledger: Ledger, keys: Mapping[str, str]) -> Ledger:
     """The same work, with some books under other keys."""
     moved: Ledger = {}
     for (table, row_id), each in ledger.items():
-        if each.book in keys:
+        if each.book and each.book in keys:
             book = keys[each.book]
             if table in ("verdicts", "book_kinds"):
                 row_id = book + row_id.removeprefix(each.book)

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, BinaryIO
 
-from iiifwr.census.records import BookCount, Estimate
+from iiifwr.census.records import BookCount, Estimate, public_page
 from iiifwr.errors import IiifwrError
 from iiifwr.exchange.records import MarkedPage
 from iiifwr.geometry import Box
@@ -61,6 +61,8 @@ class Selection:
         with workspace.db.reading():
             stored = workspace.books.get(book.key)
             pages = workspace.books.pages(stored)
+            if self._published_only:
+                pages = list(map(public_page, pages))
             if self._confirmed_only:
                 pages = [page for page in pages if page.status.startswith("confirmed")]
             marked = [page for page in pages if page.status in ("confirmed_marked", "predicted")]
@@ -92,9 +94,9 @@ class Selection:
         ]
         return [(hand, writing) for hand, writing in found if writing or self._whole]
 
-    def estimate(self, book: BookCount | None = None) -> Estimate | None:
-        """From the spot check of a book, or of all printed books if none is left out of this selection."""
-        return self._workspace.census.estimate(book and book.key) if book or self._whole else None
+    def estimate(self, book: BookCount) -> Estimate | None:
+        """From the book's own spot check, if it has had one."""
+        return self._workspace.census.estimate(book.key)
 
     def annotations(self, page: MarkedPage) -> list[dict[str, Any]]:
         """The page's marks as W3C annotations."""

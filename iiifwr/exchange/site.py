@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, BinaryIO
 import jinja2
 from pydantic_core import to_json
 
-from iiifwr.census.records import FINDINGS
+from iiifwr.census.records import FINDINGS, public_page
 from iiifwr.errors import IiifwrError
 from iiifwr.exchange.frozen import FrozenBook
 from iiifwr.exchange.selection import Selection
@@ -97,6 +97,5 @@ def _book_files(workspace: Workspace, book: FrozenBook, selection: Selection, ad
     for page in book.pages:
         if page.id in marked:
             yield addresses.annotation_page(page), to_json(book.annotation_page(addresses, page))
-    # A failure's cause can name a path on this computer.
-    judged = [vars(page) | {"error": None} for page in book.pages if page.id in marked or page.verdict]
+    judged = [public_page(page) for page in book.pages if page.id in marked or page.verdict]
     yield f"books/{book.book.key}.json", to_json(judged)

@@ -13,7 +13,7 @@ from pydantic import TypeAdapter
 
 from iiifwr.census.counting import check_paging, showable
 from iiifwr.census.grouping import add_up_by_kind
-from iiifwr.census.records import BookCount, Report
+from iiifwr.census.records import BookCount, Report, public_page
 from iiifwr.errors import IiifwrError, NotFound
 from iiifwr.exchange.frozen import FrozenBook, freeze
 from iiifwr.exchange.records import FrozenCensus, MarkedPage, Provenance, Snapshot
@@ -105,7 +105,8 @@ class Snapshots:
 
     def pages(self, snapshot_id: str, key: str, *, published_only: bool = False) -> list[MarkedPage]:
         """A book's pages as they were, with their verdicts and marks."""
-        return self.book(snapshot_id, key, published_only=published_only).pages
+        pages = self.book(snapshot_id, key, published_only=published_only).pages
+        return list(map(public_page, pages)) if published_only else pages
 
     def collection(self, snapshot_id: str, addresses: Addresses, *, published_only: bool = False) -> Json:
         frozen = self.census(snapshot_id, published_only=published_only)

@@ -13,7 +13,7 @@ NAMESPACE = "http://www.loc.gov/MARC21/slim"
 LONGEST_NOTE = 2000
 """Characters. A field holds 9,999 bytes, and a character takes up to four."""
 MOST_PAGES_NAMED = 60
-_WORDING = {
+_WORDING: dict[str | None, tuple[str, str]] = {
     "ownership": ("561", "Marks of ownership"),
     "note": ("562", "Readers' manuscript notes"),
     None: ("562", "Manuscript additions"),
@@ -43,11 +43,11 @@ def write(selection: Selection, file: BinaryIO) -> None:
 
 
 def _notes(book: BookCount, confirmed: Sequence[MarkedPage]) -> Iterator[Note]:
-    by_role = defaultdict(list)
+    by_role: dict[str | None, list[str]] = defaultdict(list)
     for page in confirmed:
-        roles = {tagged_role(mark.tags) for mark in page.marks} - {None}
+        roles: set[str | None] = {tagged_role(mark.tags) for mark in page.marks}
         # That a manuscript is written by hand is no news.
-        for role in roles or ([] if book.kind == "manuscript" else [None]):
+        for role in roles - {None} or ([] if book.kind == "manuscript" else [None]):
             by_role[role].append(page.label)
     for role, (tag, words) in _WORDING.items():
         if role in by_role:

@@ -54,9 +54,13 @@ def _fill(sheet: Any, headings: Sequence[Cell], rows: Rows) -> None:
         if not isinstance(value, str) or not value:
             return value if value != "" else None
         text = printable(value)
-        made = WriteOnlyCell(sheet, text if len(text) <= LONGEST_CELL else text[: LONGEST_CELL - 1] + "…")
+        text = text if len(text) <= LONGEST_CELL else text[: LONGEST_CELL - 1] + "…"
+        link = isinstance(value, Link) and next(links) <= MOST_LINKS
+        if not (link or font or text.startswith(("=", "#"))):  # openpyxl takes these for formulas and errors
+            return text
+        made = WriteOnlyCell(sheet, text)
         made.data_type = "s"
-        if isinstance(value, Link) and next(links) <= MOST_LINKS:
+        if link:
             made.hyperlink, font = text, linked
         if font:
             made.font = font

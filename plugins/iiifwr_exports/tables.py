@@ -96,10 +96,13 @@ def _page(book: BookCount, page: StoredPage) -> tuple[Cell, ...]:
 
 
 def _links(selection: Selection, page: StoredPage, box: Box | None) -> tuple[Cell, ...]:
-    """Without a box, the crop is the whole page."""
-    addresses, at_library = selection.addresses, selection.library_crop(page, box) if box else None
+    """Without a box, the crop is the whole page; and plain text, to leave a sheet's few links for the marks."""
+    addresses = selection.addresses
+    if box is None:
+        return addresses.crop(page.id, page.frame), None, addresses.mirador(page.book, page.id), addresses.canvas(page)
+    at_library = selection.library_crop(page, box)
     return (
-        Link(addresses.crop(page.id, box or page.frame)),
+        Link(addresses.crop(page.id, box)),
         at_library and Link(at_library),
         Link(addresses.mirador(page.book, page.id)),
         addresses.canvas(page),

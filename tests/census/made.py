@@ -32,7 +32,13 @@ def add_book(workspace, label, results, *, kind="print", source=None, **describe
     db, source = workspace.db, source or f"https://library.example/{label}/manifest"
     prefix = f"{source}/" if source.startswith("http") else ""
     pages = tuple(
-        Page(f"{prefix}c{n}", f"p. {n + 1}", FRAME.w, FRAME.h, (Picture(f"{source}/{n}.jpg", FRAME),))
+        Page(
+            f"{prefix}c{n}",
+            f"p. {n + 1}",
+            FRAME.w,
+            FRAME.h,
+            (_picture(f"https://images.example/{key_of(source)}-{n}"),),
+        )
         for n in range(len(results))
     )
     canvases = [{"id": page.canvas, "type": "Canvas", "width": FRAME.w, "height": FRAME.h} for page in pages]
@@ -45,7 +51,7 @@ def add_book(workspace, label, results, *, kind="print", source=None, **describe
             if result not in (FAILED, UNPROCESSED):
                 save_finding(db, page.id, _finding(result), detector, "")
             if result != UNPROCESSED:
-                save_outcome(db, page.id, "The image is broken." if result == FAILED else None)
+                save_outcome(db, page.id, "/home/someone/1.jpg is broken." if result == FAILED else None)
         db.execute("UPDATE books SET detected_kind = ? WHERE id = ?", [kind, book_id])
         touch(db, key_of(source))
     return key_of(source)
@@ -60,6 +66,11 @@ def add_failed_book(workspace, label):
 
 def pages_of(workspace, key):
     return workspace.books.pages(workspace.books.get(key))
+
+
+def _picture(address):
+    service = {"id": address, "type": "ImageService3", "profile": "level1"}
+    return Picture(f"{address}.jpg", FRAME, service=service, width=2 * FRAME.w, height=2 * FRAME.h)
 
 
 def _finding(result):

@@ -43,6 +43,12 @@ def test_the_public_ranking_leaves_out_unpublished_books(empty):
     assert empty.review.ranked(private, published_only=True).pages == []
 
 
+def test_the_public_is_not_told_why_a_page_failed(empty):
+    empty.work.publish([add_book(empty, "A", [0.6, FAILED])])
+    assert "/home" in repr(empty.review.ranked())
+    assert "/home" not in repr(empty.review.ranked(published_only=True))
+
+
 def test_verdicts_raise_pages_that_look_alike_and_lower_the_lookalikes_of_false_hits(empty):
     stamps, pencil = [Scored(0.7, features=STAMP)] * 4, [Scored(0.4, features=PENCIL)] * 4
     key = add_book(empty, "A", stamps + pencil)

@@ -17,7 +17,7 @@ from iiifwr.images import image_size
 from iiifwr.search.records import Writing
 from iiifwr.store.records import UNIT
 from iiifwr_exports import sheets
-from tests.census.made import MARGIN_NOTE, add_book, add_failed_book, pages_of
+from tests.census.made import FAILED, MARGIN_NOTE, add_book, add_failed_book, pages_of
 from tests.demo import marks_on, page_of
 from tests.shared_data import SHARED
 
@@ -99,6 +99,13 @@ def test_a_selection_is_limited_to_confirmed_pages_or_published_books(worked):
     assert table(worked, "hands", published_only=True) == table(worked, "marks", published_only=True) == []
 
 
+def test_a_published_export_names_no_path_where_a_page_failed(remote):
+    remote.work.publish([key := add_book(remote, "Scans", [FAILED, 0.9], source="/home/someone/scans")])
+    assert b"/home" in export(remote, "pages-csv", key)
+    for name in ("pages-csv", "books-csv", "annotations", "work"):
+        assert b"/home" not in export(remote, name, published_only=True)
+
+
 def test_text_never_becomes_a_formula_and_a_failed_book_is_listed(remote):
     first, failed = table(remote, "books")
     assert (first["book"], first["metadata: =A"], failed["finding"]) == (f"'{FORMULA}", "'-1+2", "failed")
@@ -107,6 +114,7 @@ def test_text_never_becomes_a_formula_and_a_failed_book_is_listed(remote):
     assert not [cell for sheet in workbook for row in sheet for cell in row if cell.data_type == "f"]
     mark = {heading.value: cell for heading, cell in zip(*workbook["Marks"], strict=True)}
     assert (mark["book"].value, mark["score"].value) == (FORMULA, 0.9)
+    assert mark["library_crop"].value.endswith("-1/1640,1000,300,600/max/0/default.jpg")
     assert mark["crop"].hyperlink.target.endswith(MARGIN_NOTE.xywh)
 
 
