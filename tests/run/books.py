@@ -28,7 +28,7 @@ def stock(library, clean_pages=2):
     """Three books; returns the collection's URL."""
     laid_out = Leaf(scan("tides/4"), layout=(DEMO.parent / "tides/4.xml").read_bytes())
     library.add_book("first", leaves(MARKED, *[CLEAN] * clean_pages, OTHER_MARKED), version=2, canvas_scale=2)
-    library.add_book("second", [laid_out, *leaves(*[CLEAN] * clean_pages)], service=None)
+    library.add_book("second", [*leaves(*[CLEAN] * clean_pages), laid_out], service=None)
     library.add_book("written", leaves(WRITTEN))
     return library.add_collection("all")
 

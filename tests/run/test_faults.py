@@ -93,7 +93,7 @@ def test_failures_are_counted_apart_named_and_retried_alone(library, empty, cli)
     library.intercept = lambda path, _: Reply(status=404) if path.startswith(lost) else None
     cli("run", source, "-w", empty.folder, status=3)
     assert statuses(empty, "first") == ["predicted", "failed", "clean", "predicted"]
-    assert statuses(empty, "second")[0] == "predicted"
+    assert statuses(empty, "second")[-1] == "predicted"
     assert {(problem.what, problem.book_label) for problem in empty.status().problems} == {
         ("book", "written"),
         ("page", "first"),

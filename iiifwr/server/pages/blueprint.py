@@ -38,7 +38,6 @@ def counted(number: int, noun: str, plural: str | None = None) -> str:
 
 @pages.record_once
 def _equip(state: Any) -> None:
-    state.app.jinja_env.trim_blocks = state.app.jinja_env.lstrip_blocks = True
     state.app.jinja_env.filters.update(number="{:,}".format, counted=counted)
     state.app.jinja_env.tests.update(web=is_web)
     state.app.jinja_env.globals.update(

@@ -1,4 +1,4 @@
-"""What holds on every page: it is accessible, fits a tablet, keeps text as text, and shows strangers nothing private."""
+"""Every page is accessible, fits a tablet, keeps text as text, and shows strangers nothing private."""
 
 import pytest
 
@@ -20,7 +20,8 @@ def paths(workspace):
     written = page_of(workspace, "Daybook", 1)
     with workspace.db.writing():
         workspace.db.execute(
-            "UPDATE books SET label = label || ?1, attribution = ?1, rights = 'javascript:1', metadata = json_object(?1, ?1)",
+            """UPDATE books SET label = label || ?1, attribution = ?1, rights = 'javascript:1',
+            metadata = json_object(?1, ?1)""",
             [MARKUP],
         )
         workspace.db.execute("UPDATE pages SET label = label || ?", [MARKUP])
@@ -31,7 +32,17 @@ def paths(workspace):
     snapshot = workspace.snapshots.take(MARKUP).id
     copies = f"/copies?book={page.book}&book={other.book}"
     return [
-        *("/", "/?group_by=kind", "/?query=absent", "/harvest", "/history", "/share", "/hands", "/similar", "/copies"),
+        *(
+            "/",
+            "/?group_by=collection",
+            "/?query=absent",
+            "/harvest",
+            "/history",
+            "/share",
+            "/hands",
+            "/similar",
+            "/copies",
+        ),
         *(f"/books/{page.book}", f"/pages/{page.id}", f"/pages/{written.id}", f"/review?page={page.id}"),
         *(f"/similar?page={page.id}", f"/similar?hand={hand}", f"/hands/{hand}", f"/hands?book={written.book}"),
         *(copies, f"{copies}&snapshot={snapshot}", f"/snapshots/{snapshot}", "/search?q=injected", "/search?q=tide"),

@@ -19,8 +19,8 @@ from tests.shared_data import DEMO
 
 def test_a_curator_goes_from_a_pasted_link_to_a_spreadsheet(browser, tmp_path):
     with Library() as library, Workspace(tmp_path) as workspace, served(workspace) as server, tab(browser) as window:
-        source = stock(library, clean_pages=30)
-        library.latency = 1
+        source = stock(library, clean_pages=9)
+        library.latency = 2
         library.intercept = lambda path, _: Reply(status=404) if "/first/p1/" in path else None
         window.goto(server.url)
         window.get_by_role("textbox").fill(f" {source} \n")
@@ -50,7 +50,7 @@ def test_a_curator_goes_from_a_pasted_link_to_a_spreadsheet(browser, tmp_path):
             follow(window, "Spreadsheet for the cataloguer")
         sheets = openpyxl.load_workbook(io.BytesIO(download.value.path().read_bytes()))
     heads, *books = sheets.worksheets[0].values
-    confirmed = {row[heads.index("label")]: row[heads.index("confirmed_marked")] for row in books}
+    confirmed = {row[heads.index("book")]: row[heads.index("confirmed_marked")] for row in books}
     assert confirmed == {"first": 2, "second": 1, "written": 0}
 
 
