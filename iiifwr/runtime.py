@@ -2,24 +2,36 @@
 
 import hashlib
 import os
+from functools import cache
 from pathlib import Path
 
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # read at import
 
 import onnxruntime
+from onnxruntime.datasets import get_example
 
 from iiifwr.errors import IiifwrError
 from iiifwr.plugin.hooks import ModelChoice
 
 _CUDA, _CPU = "CUDAExecutionProvider", "CPUExecutionProvider"
+_GPU = [(_CUDA, {"cudnn_conv_algo_search": "HEURISTIC"}), _CPU]
+"""The usual search would be made again for every size of page."""
 
 
 def device_for(wanted: str) -> str:
     """What `auto`, `cpu` or `cuda` comes to on this machine: `cpu` or `cuda`."""
-    available = _CUDA in onnxruntime.get_available_providers()
-    if wanted == "cuda" and not available:
-        raise IiifwrError("No GPU runtime is installed. Install onnxruntime-gpu, or use --device cpu.")
-    return "cuda" if available and wanted != "cpu" else "cpu"
+    if wanted == "cuda" and not _gpu_works():
+        raise IiifwrError("No GPU can be used. Check the card and install the `gpu` extra, or use --device cpu.")
+    return "cuda" if wanted != "cpu" and _gpu_works() else "cpu"
+
+
+@cache
+def _gpu_works() -> bool:
+    """The runtime lists CUDA whenever it was built for it, card or no card, so only a session can tell."""
+    if _CUDA not in onnxruntime.get_available_providers():
+        return False
+    onnxruntime.preload_dlls()
+    return _CUDA in onnxruntime.InferenceSession(get_example("sigmoid.onnx"), providers=_GPU).get_providers()
 
 
 def open_network(path: Path, choice: ModelChoice) -> onnxruntime.InferenceSession:
@@ -29,7 +41,7 @@ def open_network(path: Path, choice: ModelChoice) -> onnxruntime.InferenceSessio
     options.log_severity_level = 3
     # Pages differ in size, and a memory plan kept for each size would grow without bound.
     options.enable_mem_pattern = False
-    providers = [_CUDA, _CPU] if device_for(choice.device) == "cuda" else [_CPU]
+    providers = _GPU if device_for(choice.device) == "cuda" else [_CPU]
     try:
         return onnxruntime.InferenceSession(path, options, providers=providers)
     except Exception as error:  # the runtime's errors share no narrower class
