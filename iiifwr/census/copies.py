@@ -51,7 +51,7 @@ def align(workspace: Workspace, keys: Sequence[str], offsets: Sequence[int], sna
         marks = workspace.census.marks([page for pages in copies for page in pages])
     shifted = [{page.position - offset: page for page in pages} for pages, offset in zip(copies, offsets, strict=True)]
     leaves = []
-    for position in sorted(set().union(*shifted)):
+    for position in sorted({position for copy in shifted for position in copy}):
         pages = tuple(copy.get(position) for copy in shifted)
         leaves.append(Leaf(position, pages, tuple(marks[page.id] if page else () for page in pages)))
     return leaves

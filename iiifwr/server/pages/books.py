@@ -8,6 +8,7 @@ from iiifwr.census.records import Finding, Sort
 from iiifwr.server.access import public, visitor, workspace
 from iiifwr.server.pages.blueprint import pages
 from iiifwr.server.parameters import Id, Offset, Query, Xywh, read_query
+from iiifwr.store.records import StoredPage
 
 BOOKS_AT_ONCE, PAGES_AT_ONCE = 50, 48
 
@@ -57,7 +58,7 @@ def census() -> str:
 def book(key: str) -> str:
     view, space = read_query(BookView), workspace()
     if view.order == "rank":
-        shown = list(space.review.ranked(key, limit=PAGES_AT_ONCE, offset=view.offset).pages)
+        shown: list[StoredPage] = list(space.review.ranked(key, limit=PAGES_AT_ONCE, offset=view.offset).pages)
     else:
         shown = space.books.pages(space.books.get(key))[view.offset : view.offset + PAGES_AT_ONCE]
     return render_template(
