@@ -20,7 +20,7 @@ TRIALS, ROUNDS = 1500, 2
 NEARLY = 0.01
 FITTED = 5
 """The best few books of each trial: it is their strengths that people read."""
-START = Calibration(usual_chance=0, intercept=-5, slope=13, slope_per_doubt=15, kin=-1)
+START = Calibration(usual_chance=0, intercept=-4, slope=7, slope_per_doubt=25, kin=0)
 CURVE = ("intercept", "slope", "slope_per_doubt")
 
 

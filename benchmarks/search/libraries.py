@@ -51,6 +51,13 @@ def library(options: argparse.Namespace, split: str, *, mirrored: bool = False) 
         _compose(options.data, split, books)
     if mirrored:
         books = _mirrored(books)
+    workspace = analysed(options, books)
+    truth = json.loads((books / "truth.json").read_text())
+    return workspace, {book.key: Volume(**truth[Path(book.source).name]) for book in workspace.books.all()}
+
+
+def analysed(options: argparse.Namespace, books: Path) -> Workspace:
+    """The workspace that `iiifwr run` makes of this folder, or brings up to date."""
     folder = options.cache / f"{books.name}-{options.hands}"
     command = [sys.executable, "-m", "iiifwr", "run", books, "--workspace", folder, "--hands", options.hands]
     subprocess.run(
@@ -58,9 +65,7 @@ def library(options: argparse.Namespace, split: str, *, mirrored: bool = False) 
         check=True,
         stdout=subprocess.DEVNULL,
     )
-    workspace = Workspace(folder)
-    truth = json.loads((books / "truth.json").read_text())
-    return workspace, {book.key: Volume(**truth[Path(book.source).name]) for book in workspace.books.all()}
+    return Workspace(folder)
 
 
 def _compose(data: Path, split: str, folder: Path) -> None:

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from iiifwr.geometry import Box
 from iiifwr.search.hand_records import Attribution
 from iiifwr.search.records import Writing
-from iiifwr.search.samples import Samples, inside, lies_in
+from iiifwr.search.samples import NOT_WRITING, Samples, inside, lies_in
 from iiifwr.search.shelf import AMONG
 from iiifwr.settings.analysis import Level
 from iiifwr.store.books import Books
@@ -65,7 +65,8 @@ class Attributions:
         marks = self._books.marks(page.id for page in pages)
         for page in pages:
             if kinds[page.book] != "manuscript":
-                places += [Place(page, mark.box, "mark") for mark in marks[page.id]]
+                written = [mark for mark in marks[page.id] if not mark.tags or set(mark.tags) - set(NOT_WRITING)]
+                places += [Place(page, mark.box, "mark") for mark in written]
             elif marks[page.id] or self._db.one("SELECT 1 FROM samples WHERE page_id = ?", [page.id]):
                 places.append(Place(page, page.frame, "page"))
         return list(dict.fromkeys(places))

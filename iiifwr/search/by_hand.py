@@ -29,7 +29,7 @@ MOST_REJECTED = 200
 """The latest that count against writing like them. All of them leave the results."""
 NO_HANDWRITING = (
     "Too little writing: no handwriting was found, and print and pictures are not compared. "
-    "If a faint note was missed, save its box as a mark and search with that."
+    "If a faint note was missed, cut the image down to it, or save its box as a mark, and search with that."
 )
 
 
@@ -82,8 +82,9 @@ class SearchByHand:
         self.index.update(stop)
 
     def warm(self) -> None:
-        """Load the index now, so that the first search does not wait for it."""
+        """Load the indexes now, so that the first search does not wait for them."""
         self.index.gallery()
+        self._workspace.text.catch_up()
 
     def close(self) -> None:
         self.index.close()

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from iiifwr.analyse.hands import LEAST_HEAT, Sample
 from iiifwr.analyse.heat import Heat
+from iiifwr.analyse.kind import book_kind
 from iiifwr.analyse.page import Analyst
 from iiifwr.geometry import Box
 from iiifwr.ink import Ink, cut_ink, resized
@@ -19,9 +20,9 @@ LEAST_PAGE_IN_PERIODS = 90
 PAGE_SHAPE = 0.7
 MEASURED_PERIOD = 4
 ALL_WRITTEN = 0.9
-"""The share of the ink from which an image is taken as handwriting throughout."""
-BENEFIT_OF_DOUBT = 0.3
-"""Of the threshold. Whoever searches with an image believes that it holds handwriting."""
+"""The share of the ink from which a cutting is taken as handwriting throughout."""
+CUTTING_THRESHOLD = 0.5
+"""Of a page's. Someone has cut it out as handwriting, and it has far fewer places for a false alarm."""
 MOST_MARKS = 30
 
 Image = NDArray[np.uint8]
@@ -36,14 +37,15 @@ def handwriting_in(image: Image, analyst: Analyst, threshold: float) -> list[Sam
     is_page = frame.h >= LEAST_PAGE_IN_PERIODS * ink.period
     sheet, covered = (image, frame) if is_page else _on_a_sheet(image, ink.period, analyst.detector.height)
     found = analyst.detector.detect(sheet)
-    if found.score < BENEFIT_OF_DOUBT * threshold:
+    least = threshold if is_page else CUTTING_THRESHOLD * threshold
+    if found.score < least:
         return []
-    least = threshold if found.score >= threshold else BENEFIT_OF_DOUBT * threshold
     marks = [mark.box for mark in found.marks if mark.score >= least][:MOST_MARKS]
     heat = Heat.of(_cells(found, marks, sheet), covered, frame)
-    if _written_share(ink, heat) >= ALL_WRITTEN:
-        if is_page:
-            return analyst.hands.encode_page(image, levels=("page",))
+    share = _written_share(ink, heat)
+    if is_page and book_kind([share]) == "manuscript":
+        return analyst.hands.encode_page(image, levels=("page",), heat=heat.under(frame, *ink.pixels.shape[::-1]))
+    if share >= ALL_WRITTEN:
         return [sample] if (sample := analyst.hands.encode_region(image)) else []
     samples = []
     for box in (mark.moved(_frame_of(sheet), covered).within(frame) for mark in marks):

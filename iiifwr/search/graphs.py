@@ -1,8 +1,8 @@
 """The index's files: an HNSW graph for each shard of sample ids. They are a cache, and any may be missing."""
 
 import re
-import threading
 import zlib
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -67,7 +67,7 @@ class Graphs:
         ]
         return {file.last >> SHARD_BITS: file for file in sorted(found, key=lambda file: file.last)}
 
-    def update(self, model: int, stop: threading.Event) -> None:
+    def update(self, model: int, stopped: Callable[[], bool]) -> None:
         """Add the new samples. It returns at once if another thread or process is doing that."""
         self._folder.mkdir(exist_ok=True)
         try:
@@ -75,8 +75,8 @@ class Graphs:
                 files = self.files(model)
                 newest = self._db.one("SELECT coalesce(max(id), 0) FROM samples")[0]
                 for shard in range((newest >> SHARD_BITS) + 1):
-                    self._extend(model, shard, files.get(shard), stop)
-                    if stop.is_set():
+                    self._extend(model, shard, files.get(shard), stopped)
+                    if stopped():
                         break
                 kept = {self._folder / "lock", *(file.path for file in self.files(model).values())}
                 for path in set(self._folder.iterdir()) - kept:
@@ -84,7 +84,7 @@ class Graphs:
         except Timeout:
             pass
 
-    def _extend(self, model: int, shard: int, file: GraphFile | None, stop: threading.Event) -> None:
+    def _extend(self, model: int, shard: int, file: GraphFile | None, stopped: Callable[[], bool]) -> None:
         first, end = shard << SHARD_BITS, (shard + 1) << SHARD_BITS
         new = self._db.column(
             "SELECT id FROM samples WHERE id >= ? AND id < ? AND model_id = ?",
@@ -104,11 +104,11 @@ class Graphs:
             if graph is None:
                 graph = file.load(vectors.shape[1], len(new)) if file else _empty(vectors.shape[1], len(new))
             if graph is None:
-                self._extend(model, shard, None, stop)
+                self._extend(model, shard, None, stopped)
                 return
             graph.add_items(vectors, [row["id"] for row in rows], num_threads=1)
             last = rows[-1]["id"]
-            if stop.is_set():
+            if stopped():
                 break
         if graph is not None:
             self._save(graph, model, last)

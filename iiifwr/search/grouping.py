@@ -10,7 +10,7 @@ from scipy.spatial.distance import squareform
 
 from iiifwr.search.ranking import Pool, stacked
 from iiifwr.search.shards import Rows, widen
-from iiifwr.search.strength import RIVALS, Calibration, Floats, restrained
+from iiifwr.search.strength import RIVALS, Calibration, Floats, restrained, tries_among
 
 CHANGE_COST, MOST_AGAINST = 6, 5.5
 """In log odds. An odd passage or two, such as a heading or a stain, does not make a change of hand."""
@@ -62,7 +62,7 @@ class Pools:
     def __init__(self, pools: Sequence[Pool], calibration: Calibration, books: int) -> None:
         self._calibration = calibration
         self._vectors, self._ink = stacked(pools)
-        self._tries = max(min(books - 1, RIVALS) * len(pools) / books, 1)
+        self._tries = tries_among(books - 1) * len(pools) / books
         self.chance = np.empty(len(pools))
         self._neighbours = np.empty((len(pools), min(_NEIGHBOURS, len(pools) - 1)), np.intp)
         for start in range(0, len(pools), _BLOCK):

@@ -45,14 +45,14 @@ class Index:
             with self._db.reading():
                 self._read_changes()
             if self._model is not None and not self._attach_graphs(self._model):
-                self._build_later()
+                self._build_later(self._model)
             shards = list(self._shards.values())
         return Gallery([(shard, shard.alive) for shard in shards])
 
     def update(self, stop: threading.Event | None = None) -> None:
         """Bring the files up to date, one shard in memory at a time."""
         if (model := self._db.state("hands")) is not None:
-            self._graphs.update(model, stop or self._closing)
+            self._graphs.update(model, (stop or self._closing).is_set)
 
     def close(self) -> None:
         self._closing.set()
@@ -134,14 +134,14 @@ class Index:
         file.drop()
         return shard
 
-    def _build_later(self) -> None:
+    def _build_later(self, model: int) -> None:
         if time.monotonic() >= self._retry_at and not (self._builder and self._builder.is_alive()):
-            self._builder = threading.Thread(target=self._build, name="index")
+            self._builder = threading.Thread(target=self._build, args=[model], name="index")
             self._builder.start()
 
-    def _build(self) -> None:
+    def _build(self, model: int) -> None:
         try:
-            self.update()
+            self._graphs.update(model, lambda: self._closing.is_set() or not threading.main_thread().is_alive())
         except (IiifwrError, OSError) as error:
             log.warning("Search is slower until its index can be written: %s", error)
             self._retry_at = time.monotonic() + RETRY_SECONDS

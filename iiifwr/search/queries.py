@@ -48,7 +48,9 @@ class Queries:
             places += [Place(each.page, each.box, each.level) for each in said if each.same]
             denied = self._attributions.samples_by_hand(hand_id, published_only=published_only)[hand_id, False]
             rejected += self._samples.by_id(denied).values()
-        pieces += self._at(places)
+        pieces += self._at(places, MOST_ENCODED)
+        whole = self._attributions.places(Writing(pages=query.pages, books=query.books))
+        pieces += self._at(whole, 0) or self._at(whole, MOST_ENCODED)
         for drawn in query.boxes:
             page = self._workspace.books.page(drawn.page)
             pieces += self._encoding.box(page, fraction_of(page, drawn.box).moved(UNIT, page.frame), vouched=False)
@@ -64,7 +66,7 @@ class Queries:
         books = self._workspace.books
         try:
             named = [self._samples.named(ids) for ids in (query.samples, query.same, query.not_same)]
-            places = self._attributions.places(Writing(marks=query.marks, pages=query.pages, books=query.books))
+            places = self._attributions.places(Writing(marks=query.marks))
             if published_only:
                 pages = [books.page(page_id) for page_id in (*query.pages, *(drawn.page for drawn in query.boxes))]
                 pages += [piece.specimen.page for pieces in named for piece in pieces if piece.specimen.page]
@@ -77,8 +79,8 @@ class Queries:
             raise
         return named[0], named[1], named[2], places
 
-    def _at(self, places: Sequence[Place]) -> list[Piece]:
-        """Their samples. A mark that has none yet, as one just drawn, is encoded now."""
+    def _at(self, places: Sequence[Place], most_encoded: int) -> list[Piece]:
+        """Their samples. The largest marks that have none, such as one just drawn, are encoded now."""
         on_page = self._samples.on_pages({place.page.id for place in places})
         pieces, without = [], []
         for place in places:
@@ -86,7 +88,7 @@ class Queries:
             pieces += found
             if not found and place.level != "page":
                 without.append(place)
-        for place in sorted(without, key=lambda place: -place.box.area)[:MOST_ENCODED]:
+        for place in sorted(without, key=lambda place: -place.box.area)[:most_encoded]:
             try:
                 pieces += self._encoding.box(place.page, place.box, vouched=True)
             except IiifwrError:
@@ -115,7 +117,7 @@ def _once(pieces: Sequence[Piece]) -> list[Piece]:
     kept: dict[tuple[int | None, int | None], list[Piece]] = {}
     for piece in sorted(pieces, key=lambda piece: -piece.specimen.box.area):
         new = piece.specimen
-        beside = kept.setdefault((new.page and new.page.id, new.image), [])
+        beside = kept.setdefault((new.page.id if new.page else None, new.image), [])
         if not any(
             new.box == old.box or (old.level != new.level and new.level != "mark" and lies_in(new.box, old.box))
             for old in (each.specimen for each in beside)

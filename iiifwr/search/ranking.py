@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from iiifwr.search.gallery import NEAREST_PER_BOOK, Gallery
 from iiifwr.search.shards import Rows, Vector, widen
-from iiifwr.search.strength import RIVALS, Calibration, Floats, restrained
+from iiifwr.search.strength import RIVALS, Calibration, Floats, restrained, tries_among
 
 MOST_PER_BOOK = 192
 """A larger book is judged by its nearest samples and about this many others, evenly spread."""
@@ -71,7 +71,7 @@ def rank_books(
     judge = _Judge(query, rejected, calibration, chance)
     found = [judge.nearest_hand(*book, own, whole) for book, own, whole in zip(books, vectors, wholes, strict=True)]
     judge = replace(judge, chance=calibration.chance(np.array([each.similarity for each in found])))
-    tries = np.array([each.tries for each in found]) * min(len(found), RIVALS)
+    tries = np.array([each.tries for each in found]) * tries_among(len(found))
     odds = judge.of_pools([each.pool for each in found], tries)
     order = np.argsort(-odds, kind="stable")
     return Ranking([replace(found[n], tries=float(tries[n]), odds=float(odds[n])) for n in order], judge.chance)
@@ -91,7 +91,7 @@ class _Judge:
             return odds
         others, other_ink = stacked(self.rejected)
         rival = self.calibration.odds(others @ vectors.T, self.chance, other_ink[:, None], ink, RIVALS)
-        return odds - np.logaddexp(0, rival.max(axis=0))
+        return np.asarray(odds - np.logaddexp(0, rival.max(axis=0)))
 
     def of_pools(self, pools: Sequence[Pool], tries: ArrayLike) -> Floats:
         vectors, ink = stacked(pools)

@@ -19,8 +19,10 @@ from iiifwr.store.packing import unpack_vectors
 from iiifwr.store.records import box_of
 
 COARSEST_FIRST: tuple[Level, ...] = ("page", "passage", "mark", "line", "word")
-INSIDE = 0.7
-"""A box speaks for a sample when this much of the sample lies in it."""
+NOT_WRITING = ("manicule", "drawing", "underlining", "stamp", "bookplate")
+"""A mark that has these tags and no other is in nobody's hand."""
+INSIDE, ALIKE = 0.7, 0.5
+"""A box speaks for a sample that lies this much in it, or that overlaps it this much, as another model's box may."""
 
 
 @dataclass(frozen=True)
@@ -78,7 +80,7 @@ def no_sample(sample_id: int) -> NotFound:
 
 
 def lies_in(inner: Box, outer: Box) -> bool:
-    return inner.within(outer).area >= INSIDE * inner.area
+    return inner.within(outer).area >= INSIDE * inner.area or inner.overlap(outer) >= ALIKE
 
 
 def inside(pieces: Sequence[Piece], box: Box, level: Level) -> list[Piece]:

@@ -11,6 +11,7 @@ from iiifwr.errors import IiifwrError
 from iiifwr.search.folding import fold
 from iiifwr.search.gallery import Gallery
 from iiifwr.search.records import Scope
+from iiifwr.search.samples import NOT_WRITING
 from iiifwr.search.shards import LEVELS
 from iiifwr.search.shelf import AMONG, books_in
 from iiifwr.search.strength import LEAST_INK
@@ -20,8 +21,6 @@ from iiifwr.store.database import Database
 if TYPE_CHECKING:
     from iiifwr.workspace import Workspace
 
-NOT_WRITING = ("manicule", "drawing", "underlining", "stamp", "bookplate")
-"""A mark that has these tags and no other is in nobody's hand."""
 _TEXT_LEVELS: tuple[Level, ...] = ("passage", "page", "line", "word")
 _MOST_WORDS_READ = 200_000
 

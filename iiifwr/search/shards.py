@@ -73,7 +73,7 @@ def widen(packed: NDArray[np.float16]) -> Vector:
     """As float32. OpenCV uses the processor's instruction for it, and NumPy does not."""
     if not packed.size:
         return packed.astype(np.float32)
-    return np.asarray(cv2.add(packed, 0, dtype=cv2.CV_32F), np.float32)  # type: ignore[call-overload]
+    return np.asarray(cv2.add(packed, 0, dtype=cv2.CV_32F), np.float32)
 
 
 def graphed_size(size: int) -> int:
@@ -126,7 +126,7 @@ class Shard:
                 ids = self.graph.knn_query(query[: self.graph.dim], k=effort, num_threads=1)[0][0].astype(np.int64)
             except RuntimeError:  # it reached fewer than that
                 return None
-            rows = np.minimum(np.searchsorted(self.rows.ids, ids), len(allowed) - 1)
+            rows: NDArray[np.intp] = np.minimum(np.searchsorted(self.rows.ids, ids), len(allowed) - 1)
             rows = rows[allowed[rows] & (self.rows.ids[rows] == ids)]
             if len(rows) >= wanted:
                 return rows

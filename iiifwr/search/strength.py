@@ -20,12 +20,17 @@ LEAST_INK = 3
 """Less than a short word. Such specks resemble one another, whoever made them."""
 ENOUGH_INK = 10
 """About two words. With less on either side no match is better than possible, and finding none says nothing."""
+PLENTY_OF_INK = 150
+"""About five lines. More counts as no more, so that length alone cannot move a book."""
+HALF_SURE_INK = 20
 RIVALS = 64
 """How many of the nearest books are weighed, and so how many can be chance matches."""
-HALF_SURE_INK = 20
-PRIOR_BOOKS = 4
+FEWEST_TRIES = 16
+"""A few books cannot show what chance looks like, so they are judged as strictly as this many."""
+NEARLY_IDENTICAL = 0.97
+PRIOR_BOOKS = 3
 """The usual chance level counts as this many books, which steadies a small workspace's."""
-HIGHEST_CHANCE = 0.65
+HIGHEST_CHANCE = 0.6
 """So that a hand is still found in a workspace that holds little else."""
 
 Floats = NDArray[np.floating[Any]]
@@ -61,13 +66,18 @@ class Calibration:
         self, similarity: ArrayLike, chance: ArrayLike, ink: ArrayLike, other_ink: ArrayLike, tries: ArrayLike = 1
     ) -> Floats:
         """Log odds of one hand. `tries` is how many pieces of writing had the chance to come this near."""
-        above_chance = np.subtract(similarity, chance) / np.subtract(1, chance)
+        share = np.subtract(similarity, chance) / np.subtract(1, chance)
+        above_chance = np.arctanh(np.clip(share, -NEARLY_IDENTICAL, NEARLY_IDENTICAL))
         allowance = self.slope_per_doubt * (_doubt(ink) + _doubt(other_ink)) * np.maximum(above_chance, 0)
         return np.asarray(self.intercept + self.slope * above_chance + allowance - np.log(tries))
 
     def odds_within_book(self, similarity: ArrayLike, chance: float, ink: ArrayLike, other_ink: ArrayLike) -> Floats:
         """Above zero for kin. One book's hands share paper and scanner, so chance is never less than usual."""
         return self.odds(similarity, max(chance, self.usual_chance), ink, other_ink) - self.kin
+
+
+def tries_among(books: int) -> int:
+    return min(max(books, FEWEST_TRIES), RIVALS)
 
 
 def restrained(odds: Floats, ink: ArrayLike, other_ink: ArrayLike) -> Floats:
@@ -97,4 +107,4 @@ def in_words(chance_of_match: float) -> Strength:
 
 def _doubt(ink: ArrayLike) -> Floats:
     """The share of a vector that is noise."""
-    return np.asarray(HALF_SURE_INK / (np.maximum(ink, ENOUGH_INK) + HALF_SURE_INK))
+    return np.asarray(HALF_SURE_INK / (np.clip(ink, ENOUGH_INK, PLENTY_OF_INK) + HALF_SURE_INK))

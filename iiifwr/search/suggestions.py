@@ -21,7 +21,7 @@ from iiifwr.search.samples import Samples
 from iiifwr.search.scopes import gallery_for
 from iiifwr.search.shards import Rows, widen
 from iiifwr.search.shelf import AMONG, visible_book
-from iiifwr.search.strength import RIVALS, in_words, least_odds, probability, restrained
+from iiifwr.search.strength import ENOUGH_INK, RIVALS, in_words, least_odds, probability, restrained
 
 if TYPE_CHECKING:
     from iiifwr.workspace import Workspace
@@ -30,6 +30,8 @@ SHOWN = 8
 LINKED_IN_ONE_BOOK, LINKED_IN_EACH_BOOK = 1000, 64
 HANDS_PER_BOOK = 8
 """Those with most writing are compared across books."""
+LEAST_SHARED_INK = 25
+"""Nearly a line in each book. Among thousands of scraps, some always agree."""
 
 
 @dataclass(frozen=True)
@@ -63,7 +65,7 @@ class Suggestions:
         else:
             own = unnamed.of_books([visible_book(self._workspace.books, key, published_only).id])
             groups, chance = self._in_one_book(own.rows(), gallery) if len(own) else ([], 0)
-            clusters = [_Cluster([group], chance) for group in groups]
+            clusters = [_Cluster([group], chance) for group in groups if group.pool.ink >= ENOUGH_INK]
         judged = ((cluster, self._looks_like(cluster, named)) for cluster in clusters)
         telling = ((cluster, hand) for cluster, hand in judged if key or hand or cluster.odds is not None)
         found = (self._suggestion(*each, published_only) for each in islice(telling, offset, offset + limit))
@@ -111,14 +113,17 @@ class Suggestions:
         if not places:
             return []
         glances = [_pool(columns.take(rows[:: len(rows) // SHOWN + 1])) for (columns, rows), *_ in places.values()]
-        chances = Pools(glances, calibration, len(places)).chance
+        chances = Pools(glances, calibration, len(places)).chance.tolist()
         known = {}
         for (book, parts), chance in zip(places.items(), chances, strict=True):
             if (groups := self._groups.get(states[book])) is None:
                 rows = Rows.joined([columns.take(own) for columns, own in parts])
                 groups = groups_in_book(rows, calibration, chance, LINKED_IN_EACH_BOOK)[:HANDS_PER_BOOK]
+                groups = [group for group in groups if group.pool.ink >= LEAST_SHARED_INK]
             known[states[book]] = groups
         groups = list(chain.from_iterable(known.values()))
+        if not groups:
+            return []
         pools = Pools([group.pool for group in groups], calibration, len(places))
         clusters = []
         for members, odds in sorted(pools.joined(least_odds("likely")), key=lambda joined: -joined[1]):

@@ -46,6 +46,8 @@ def test_specks_and_scraps_are_too_little_writing(library):
     found = find(library, samples=library.notes("A", ["dust"], ink=1, noise=0.1))
     assert (found.outcome, {each.strength for each in found.books}) == ("too little writing", {"weak"})
     assert "specks" not in labels(found)
+    scrap = find(library, samples=library.notes("C", ["dust"], ink=8, noise=0.1))
+    assert (scrap.outcome, labels(scrap, "possible")) == ("too little writing", ["scraps"])
     assert find(library, samples=library.notes("B", ["dee"], ink=5)).outcome == "too little writing"
 
 

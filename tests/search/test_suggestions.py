@@ -36,6 +36,13 @@ def test_hands_that_books_share_until_they_are_named(library):
     assert groups(hands.suggest()) == [a[1::2] + c]
 
 
+def test_scraps_are_never_suggested(library):
+    for label in "ABC":
+        library.notes(label, ["edge"] * 2, ink=4, noise=0.1)
+    hands = library.workspace.hands
+    assert hands.suggest() == hands.suggest(library.workspace.books.find("A").key) == []
+
+
 def test_visitors_get_only_published_books(library):
     workspace, (a, b, _) = library.workspace, fill(library)
     assert len(workspace.hands.suggest()) == 2
