@@ -15,3 +15,8 @@ class RunError(IiifwrError):
 
 class StorageError(RunError):
     """The workspace cannot be written, as on a full disk."""
+
+
+def cause_of(error: Exception) -> str:
+    """What to record of a page or book that failed, also through a fault in the code."""
+    return str(error) if isinstance(error, IiifwrError) else f"Unexpected {type(error).__name__}: {error}"

@@ -71,3 +71,6 @@ class Failure:
     source: str
     label: str
     cause: str
+    collections: tuple[str, ...] = ()
+    origin: str = ""
+    """The source that the user named, through which it was reached."""

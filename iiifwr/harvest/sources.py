@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
-from iiifwr.errors import IiifwrError, RunError
+from iiifwr.errors import IiifwrError, RunError, cause_of
 from iiifwr.harvest import replies
 from iiifwr.harvest.addresses import host_at, is_url, without_login
 from iiifwr.harvest.canvases import layout_link, paintings_of
@@ -52,14 +52,16 @@ class _Lead:
     """Its number, if it is a further page of the last of `collections`."""
     members_before: int = 0
     """A hash of the members on the page before."""
+    origin: str = ""
 
 
 _Found = Book | Failure | _Lead
 
 
-def harvest(sources: Iterable[str], fetcher: Fetcher, *, named: bool = True) -> Iterator[Book | Failure]:
-    """Each book once, as soon as it is read. With `named=False` the sources' hosts do not become trusted."""
-    leads = [_Lead(canonical(source), named=named) for source in sources]
+def harvest(sources: Iterable[str], fetcher: Fetcher, retry: Iterable[Failure] = ()) -> Iterator[Book | Failure]:
+    """Each book once, as soon as it is read. The user did not name those in `retry`, so their hosts gain no trust."""
+    leads = [_Lead(source, named=True, origin=without_login(source)) for source in map(canonical, sources)]
+    leads += [_Lead(canonical(each.source), each.label, each.collections, origin=each.origin) for each in retry]
     walk = _Walk(fetcher)
     try:
         yield from walk.books(leads)
@@ -176,13 +178,15 @@ def _read(lead: _Lead, fetcher: Fetcher) -> Iterator[_Found]:
     try:
         if is_url(lead.source):
             fetched = fetcher.get(lead.source, "manifest", parse_json)
-            yield from _read_document(fetched.value, lead, fetched.url, fetcher)
+            found = _read_document(fetched.value, lead, fetched.url, fetcher)
         else:
-            yield from _read_path(Path(lead.source), lead, fetcher)
+            found = _read_path(Path(lead.source), lead, fetcher)
+        yield from (each if isinstance(each, Book) else replace(each, origin=lead.origin) for each in found)
     except RunError:
         raise
-    except IiifwrError as error:
-        yield Failure(printable(lead.source), printable(lead.label or lead.source), printable(str(error)))
+    except Exception as error:
+        source, label, cause = map(printable, (lead.source, lead.label or lead.source, cause_of(error)))
+        yield Failure(source, label, cause, lead.collections, lead.origin)
 
 
 def _read_path(path: Path, lead: _Lead, fetcher: Fetcher) -> Iterator[_Found]:
@@ -219,6 +223,8 @@ def _read_document(document: Json, lead: _Lead, base: str, fetcher: Fetcher) -> 
     if kind == "info":
         raise IiifwrError(f"{lead.source} describes one image (info.json), not a book. Give the book's manifest.")
     if kind == "collection":
+        if not (lead.collections or members_of(document) or further_page(document)):
+            raise IiifwrError(f"The collection {lead.source} is empty. Give one that lists manifests.")
         yield from _members(document, lead, base)
     else:
         yield replace(read_book(document, lead.source, base, partial(measure, fetcher)), collections=lead.collections)

@@ -8,13 +8,13 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import TYPE_CHECKING
 
-from iiifwr.errors import IiifwrError
+from iiifwr.errors import IiifwrError, cause_of
 from iiifwr.harvest.addresses import is_url
 from iiifwr.run import planning
 from iiifwr.run.analysts import Cores
 from iiifwr.run.choices import recorded_settings
 from iiifwr.run.coordinator import carry_out
-from iiifwr.run.jobs import Tools, attempt, cause_of, commit
+from iiifwr.run.jobs import Tools, attempt, commit
 from iiifwr.run.sources import Order
 from iiifwr.run.status import is_running
 from iiifwr.work.journal import EDITED

@@ -188,7 +188,7 @@ class Coordinator:
     def _store(self, found: Book | Failure) -> None:
         self._ahead.release()
         if isinstance(found, Failure):
-            harvested.save_failure(self._db, found, self._order.recorded)
+            harvested.save_failure(self._db, found)
             self._failed_sources.add(found.source)
             self._meter.add(failed_books=1)
         else:
@@ -197,8 +197,7 @@ class Coordinator:
 
     def _end_harvest(self) -> None:
         """Take up the books that the sources did not bring, as far as the order covers them."""
-        harvested.forget_mended(self._db, self._order.recorded, self._failed_sources)
-        self._order.note_harvested(self._db)
+        self._order.note_harvested(self._db, self._failed_sources)
         if self._order.retry_failed:
             for book_id in planning.books_with_failures(self._db):
                 self._look(book_id, FAILED)

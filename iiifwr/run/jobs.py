@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from iiifwr.analyse.hands import Sample
 from iiifwr.analyse.heat import Heat
 from iiifwr.analyse.page import Analyst, Finding
-from iiifwr.errors import IiifwrError, RunError
+from iiifwr.errors import RunError, cause_of
 from iiifwr.geometry import Box
 from iiifwr.harvest.fetcher import Fetcher
 from iiifwr.harvest.layout import page_lines
@@ -120,7 +120,3 @@ def fetch_detail(fetcher: Fetcher, page: Page, boxes: Sequence[Box], analyst: An
     region = Box.around(boxes).within(page.frame)
     height = NOTE_DETAIL * analyst.hands.page_height * region.h / page.height
     return fetch_view(fetcher, page, max(round(height), 1), region)
-
-
-def cause_of(error: Exception) -> str:
-    return str(error) if isinstance(error, IiifwrError) else f"Unexpected {type(error).__name__}: {error}"

@@ -14,6 +14,7 @@ from iiifwr.harvest.fetcher import Fetcher
 from iiifwr.harvest.records import Book, Failure
 from iiifwr.harvest.sources import canonical, harvest, named_urls
 from iiifwr.run import planning
+from iiifwr.store import harvested
 
 if TYPE_CHECKING:
     from iiifwr.store.database import Database
@@ -34,6 +35,8 @@ class Order:
     """Also finish the books that an earlier run harvested from other sources and did not get to."""
     retry_failed: bool = False
     refresh: bool = False
+    failures: tuple[Failure, ...] = ()
+    """Manifests, collections and folders to try again."""
 
     @classmethod
     def for_sources(
@@ -41,7 +44,7 @@ class Order:
     ) -> Self:
         db = workspace.db
         if retry_failed:
-            return cls(tuple(db.column("SELECT source FROM books WHERE error IS NOT NULL")), False, True, refresh)
+            return cls((), False, retry_failed=True, refresh=refresh, failures=harvested.failures(db))
         if named := remember(workspace, sources):
             return cls(named, False, refresh=refresh)
         if remembered := tuple(db.column("SELECT source FROM sources")):
@@ -52,17 +55,13 @@ class Order:
     def to_resume(cls, db: Database) -> Self:
         return cls(tuple(db.column("SELECT source FROM sources WHERE NOT harvested")), True)
 
-    @property
-    def recorded(self) -> list[str]:
-        """The sources as they may be stored: a password in a link serves this run only."""
-        return [without_login(source) for source in self.sources]
-
     def harvest(self, fetcher: Fetcher) -> Iterator[Book | Failure]:
-        # What failed may have been reached through a collection; trying it again must not make its host trusted.
-        return harvest(self.sources, fetcher, named=not self.retry_failed)
+        return harvest(self.sources, fetcher, self.failures)
 
-    def note_harvested(self, db: Database) -> None:
-        db.connection.executemany("UPDATE sources SET harvested = 1 WHERE source = ?", [(s,) for s in self.recorded])
+    def note_harvested(self, db: Database, failed: set[str]) -> None:
+        asked = {*map(without_login, self.sources), *(failure.source for failure in self.failures)}
+        harvested.forget_mended(db, asked, failed)
+        db.connection.executemany("UPDATE sources SET harvested = 1 WHERE source = ?", [(each,) for each in asked])
 
     def other_books(self, db: Database) -> list[int]:
         """Beyond the sources' own. A new model always reaches all that an old one made, or search would miss them."""

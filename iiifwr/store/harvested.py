@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Sequence
+from dataclasses import replace
 
 from pydantic_core import to_json
 
@@ -20,6 +20,10 @@ def save_book(db: Database, book: Book) -> int:
     """Add or update a book, and return its id."""
     fingerprint = hashlib.sha256(to_json([book.label, book.pages, book.manifest])).hexdigest()
     old = db.one("SELECT * FROM books WHERE source = ?", [book.source])
+    if not (old and old["fingerprint"]) and book.pages:
+        twin = db.one("SELECT * FROM books WHERE fingerprint = ?", [fingerprint])
+        if twin:  # the very same manifest, which an earlier run found under another address
+            old, book = twin, replace(book, source=twin["source"])
     collections = as_json(sorted({*book.collections, *(json.loads(old["collections"]) if old else ())}))
     if old and (old["fingerprint"], old["collections"], old["error"]) == (fingerprint, collections, None):
         return int(old["id"])
@@ -43,20 +47,29 @@ def save_book(db: Database, book: Book) -> int:
     return book_id
 
 
-def save_failure(db: Database, failure: Failure, asked_with: Sequence[str]) -> None:
+def save_failure(db: Database, failure: Failure) -> None:
     """Record why a source could not be read. A book that an earlier harvest read keeps its pages."""
+    source = failure.source
     db.execute(
-        """INSERT INTO books (key, source, label, error, asked_with) VALUES (?1, ?2, ?3, ?4, ?5)
+        """INSERT INTO books (key, source, label, error, asked_with, collections) VALUES (?1, ?2, ?3, ?4, ?5, ?6)
         ON CONFLICT (source) DO UPDATE SET error = ?4, asked_with = ?5, revision = revision + 1""",
-        [key_of(failure.source), failure.source, failure.label, failure.cause, as_json(asked_with)],
+        [key_of(source), source, failure.label, failure.cause, failure.origin, as_json(failure.collections)],
     )
 
 
-def forget_mended(db: Database, asked: Sequence[str], failed: set[str]) -> None:
+def failures(db: Database) -> tuple[Failure, ...]:
+    rows = db.all("SELECT source, label, error, collections, asked_with FROM books WHERE error IS NOT NULL")
+    return tuple(
+        Failure(source, label, cause, tuple(json.loads(collections)), origin)
+        for source, label, cause, collections, origin in rows
+    )
+
+
+def forget_mended(db: Database, asked: set[str], failed: set[str]) -> None:
     """Drop the record of sources that were asked for again and did not fail, such as a collection that now loads."""
+    sound = asked - failed
     for row in db.all("SELECT id, source, asked_with FROM books WHERE fingerprint IS NULL"):
-        asked_again = row["source"] in asked or set(json.loads(row["asked_with"])) <= set(asked)
-        if asked_again and row["source"] not in failed:
+        if row["source"] not in failed and not sound.isdisjoint([row["source"], row["asked_with"]]):
             db.execute("DELETE FROM books WHERE id = ?", [row["id"]])
 
 

@@ -60,7 +60,7 @@ def add_book(workspace, label, results, *, kind="print", source=None, **describe
 def add_failed_book(workspace, label):
     source = f"https://library.example/{label}/manifest"
     with workspace.db.writing():
-        save_failure(workspace.db, Failure(source, label, "The library answered 404."), [source])
+        save_failure(workspace.db, Failure(source, label, "The library answered 404."))
     return key_of(source)
 
 

@@ -9,7 +9,7 @@ from iiifwr.errors import IiifwrError, RunError
 from iiifwr.harvest import fetcher as fetcher_module
 from iiifwr.harvest.addresses import Forbidden, is_public
 from iiifwr.harvest.documents import parse_json
-from iiifwr.harvest.records import Book
+from iiifwr.harvest.records import Book, Failure
 from iiifwr.harvest.sources import harvest
 from iiifwr.harvest.views import fetch_view
 from iiifwr.settings.harvest import HarvestSettings
@@ -146,7 +146,7 @@ def test_a_manifest_cannot_lead_to_a_private_host_that_the_user_did_not_name(lib
     (book,) = harvest([library.add_file("/copy", other.manifest("b"))], fetcher)
     with pytest.raises(Forbidden):
         fetch_view(fetcher, book.pages[0], 100)
-    (failure,) = harvest([hidden], fetcher, named=False)
+    (failure,) = harvest([], fetcher, retry=[Failure(hidden, "hidden", "It failed.")])
     assert "private address" in failure.cause
     assert other.log == []
 

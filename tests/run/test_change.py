@@ -50,6 +50,12 @@ def test_added_removed_reordered_and_rescanned_canvases_are_picked_up(library, e
     assert empty.db.column("SELECT count(*) FROM samples WHERE page_id NOT IN (SELECT id FROM pages)") == [0]
 
 
+def test_a_manifest_named_again_under_another_address_is_the_same_book(library, empty):
+    empty.run([library.add_book("book", leaves(CLEAN))])
+    assert empty.run([library.add_file("/mirror.json", library.manifest("book"))]).total == 0
+    assert len(empty.books.all()) == 1
+
+
 def test_refresh_finds_an_image_that_changed_behind_the_same_manifest(library, empty):
     source = library.add_book("book", leaves(MARKED, CLEAN))
     empty.run([source])

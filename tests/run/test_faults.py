@@ -119,6 +119,39 @@ def test_a_collection_that_failed_leaves_no_trace_once_it_loads(library, empty):
     assert [(book.label, book.error) for book in empty.books.all()] == [("book", None)]
 
 
+def test_a_row_taken_out_of_a_list_is_no_longer_a_failure(library, empty, tmp_path):
+    book, listed = library.add_book("book", leaves(CLEAN)), tmp_path / "list.txt"
+    listed.write_text(f"{book}\n{library.url}/manifest/mistyped\n")
+    assert empty.run([listed, book]).failed_books == empty.run(retry_failed=True).failed_books == 1
+    listed.write_text(book)
+    empty.run([listed])
+    assert empty.status().problems == []
+
+
+def test_what_is_retried_keeps_its_place_in_its_collections(library, empty):
+    first, second = (library.add_book(name, leaves(CLEAN)) for name in ("first", "second"))
+    source = library.add_collection("outer", [first, library.add_collection("inner", [second])])
+    library.intercept = lambda path, _: Reply(status=404) if path.endswith(("first", "inner")) else None
+    empty.run([source])
+    library.intercept = None
+    empty.run(retry_failed=True)
+    found = {book.label: book.collections for book in empty.books.all()}
+    assert found == {"first": ("outer",), "second": ("inner", "outer")}
+
+
+def test_a_fault_in_reading_one_book_does_not_stop_the_others(library, empty, monkeypatch):
+    sound = library.add_book("sound", leaves(CLEAN))
+    monkeypatch.setattr("iiifwr.harvest.sources.read_folder", lambda *_: 1 / 0)
+    assert empty.run([empty.folder, sound]).failed_books == 1
+    assert statuses(empty, "sound") == ["clean"]
+
+
+def test_an_empty_collection_fails_only_when_it_is_what_the_user_named(library, empty):
+    sources = [library.add_collection("none", [])]
+    assert empty.run(sources).failed_books == 1
+    assert empty.run([library.add_collection("all", sources)]).failed_books == 0
+
+
 def test_a_book_whose_manifest_fails_later_keeps_its_results(library, empty):
     source = library.add_book("book", leaves(MARKED))
     empty.run([source])

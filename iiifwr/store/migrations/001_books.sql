@@ -28,10 +28,11 @@ CREATE TABLE books (
     collections TEXT NOT NULL DEFAULT '[]',
     fingerprint TEXT,  -- null until a harvest succeeds
     error TEXT,
-    asked_with TEXT,  -- JSON: the sources of the run that met the error
+    asked_with TEXT,  -- the source that a user named, through which the error was met
     detected_kind TEXT,  -- print or manuscript
     revision INTEGER NOT NULL DEFAULT 0  -- rises with every change to the book, its results or people's work on it
 );
+CREATE INDEX books_by_fingerprint ON books (fingerprint);
 
 CREATE TABLE manifests (
     book_id INTEGER PRIMARY KEY REFERENCES books ON DELETE CASCADE,
