@@ -29,6 +29,7 @@ T = TypeVar("T")
 _INFO, _SHARPER = "info.json", "tiles after a small reply"
 _SHAPE_TOLERANCE = 0.1
 _NEARLY = 0.98
+_THUMBNAIL_HEIGHT = 512
 _ANOTHER_FORM_MAY_DO = (Rejected, GaveUp, WebPage, TooLarge)
 
 
@@ -47,6 +48,11 @@ def subject_of(page: Page, picture: Picture) -> str:
     sizes = (picture.width, picture.height, service.get("width"), service.get("height"), page.width, page.height)
     identity = (picture.location, id_of(service), picture.version, [float(side or 0) for side in sizes])
     return hashlib.sha256(repr(identity).encode()).hexdigest()[:32]
+
+
+def forget_images(fetcher: Fetcher, page: Page) -> None:
+    for picture in page.pictures:
+        fetcher.cache.forget(subject_of(page, picture), math.inf)
 
 
 def measure(fetcher: Fetcher, picture: Picture) -> tuple[int, int]:
@@ -71,8 +77,7 @@ class PictureSource:
     def size(self) -> tuple[int, int]:
         if self._picture.local:
             return image_size(Path(self._picture.location))
-        service = self._service if self._service and self._service.height else self._described
-        if service and service.width and service.height:
+        if (service := self._measured) and service.width and service.height:
             return service.width, service.height
         return self._follow(self._plain)[0].size
 
@@ -87,12 +92,24 @@ class PictureSource:
             if scans := self._attempt(plan):
                 if _sharpness(scans) < TOLERABLE * min(sharpness, plan.sharpness, self._full_height):
                     plan, scans = self._sharper(plan, scans, part, sharpness)
+                if self._is_troubled and self._is_thumbnail(scans, sharpness):
+                    continue  # The page would be counted as clean for good, although its image may be back soon.
                 self._forms.failed(self._failed_forms)
                 is_all = plan is self._plain or _sharpness(scans) >= _NEARLY * self._full_height
                 brought = replace(plan, sharpness=math.inf if is_all else _sharpness(scans))
                 remember_plan(self._fetcher.cache, self._subject, brought, part, sharpness)
                 return scans
         raise next(iter(self._failures.values()))
+
+    @property
+    def _is_troubled(self) -> bool:
+        """Whether a request has failed in a way that may pass."""
+        return any(isinstance(error, GaveUp | WebPage) for error in self._failures.values())
+
+    def _is_thumbnail(self, scans: list[Scan], sharpness: float) -> bool:
+        # A manifest may give the size of its preview as the image's, so only the service's word outweighs the canvas.
+        stated = (self._measured and self._measured.height) or max(self._picture.height or 0, self._picture.target.h)
+        return _sharpness(scans) < min(_THUMBNAIL_HEIGHT, TOLERABLE * sharpness, TOLERABLE * stated)
 
     def _plans(self, part: Box, sharpness: float) -> Iterator[Plan]:
         """Forms that this host has been failing come last."""
@@ -127,6 +144,10 @@ class PictureSource:
                 return tiled, tiles
         self._failed_forms.append(_SHARPER)
         return plan, scans
+
+    @property
+    def _measured(self) -> Service | None:
+        return self._service if self._service and self._service.height else self._described
 
     @cached_property
     def _described(self) -> Service | None:
@@ -170,8 +191,7 @@ class PictureSource:
         for failed, error in self._failures.items():
             if isinstance(error, BotWall) and host_at(failed) == host_at(url):
                 raise error
-        troubled = any(not isinstance(error, Rejected) for error in self._failures.values())
-        tries = SECOND_CHANCE if troubled else None
+        tries = SECOND_CHANCE if self._is_troubled else None
         return self._fetcher.get(url, kind, parse, subject=self._subject, tries=tries).value
 
 

@@ -103,6 +103,24 @@ def test_a_broken_service_falls_back_to_the_plain_image_and_is_soon_left_alone(l
     assert sum(entry.status == 400 for entry in library.log) == 4
 
 
+@pytest.mark.parametrize("status", [500, 403])
+def test_a_thumbnail_stands_in_only_for_an_image_that_is_refused_for_good(library, new_fetcher, status):
+    library.add_book("b", [scan()])
+    manifest = library.manifest("b")
+    preview = {"id": library.add_file("/preview.jpg", scan(150, 200)), "width": 150, "height": 200}
+    manifest["items"][0]["items"][0]["items"][0]["body"] |= preview
+    fetcher = new_fetcher(attempts=1)
+    (page,) = pages_of(library.add_file("/book.json", manifest), fetcher)
+    library.intercept = lambda path, _: Reply(status=status) if path.startswith("/image") else None
+    if status == 403:
+        assert fetch_view(fetcher, page, 800).size == (150, 200)
+        return
+    with pytest.raises(IiifwrError, match="HTTP 500"):
+        fetch_view(fetcher, page, 800)
+    library.intercept = None
+    assert fetch_view(fetcher, page, 800).size == (600, 800)
+
+
 def test_a_missing_image_fails_at_once_with_its_status(library, fetcher):
     (page,) = pages_of(library.add_book("b", [scan()]), fetcher)
     library.books["b"].leaves.clear()
