@@ -6,9 +6,9 @@ import shutil
 import tempfile
 import threading
 from collections.abc import Callable, Iterable
-from functools import cached_property
+from functools import cached_property, wraps
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any, Self, TypeVar
 
 from iiifwr.errors import IiifwrError, NotFound
 from iiifwr.plugin.registry import Plugins
@@ -31,6 +31,23 @@ if TYPE_CHECKING:
     from iiifwr.search.by_hand import SearchByHand
     from iiifwr.search.hands import Hands
     from iiifwr.search.text import TextSearch
+
+T = TypeVar("T")
+
+
+def _part(make: Callable[[Workspace], T]) -> cached_property[T]:
+    """Made once, also when a server's first requests ask for it together: two fetchers would be twice as pushy."""
+    making = threading.Lock()
+
+    @wraps(make)
+    def once(workspace: Workspace) -> T:
+        with making:
+            made: dict[str, T] = vars(workspace)
+            if make.__name__ not in made:
+                made[make.__name__] = make(workspace)
+            return made[make.__name__]
+
+    return cached_property(once)
 
 
 class Workspace:
@@ -60,12 +77,17 @@ class Workspace:
         on_progress: Callable[[Progress], None] | None = None,
         stop: threading.Event | None = None,
     ) -> Progress:
-        """Harvest and analyse these sources, or with none, all that were named before. Setting `stop` ends it early."""
+        """Harvest and analyse these sources. Setting `stop` ends it early.
+
+        With no source, go on with all that were named before, and with their models unless the settings name others.
+        """
+        from iiifwr.run.choices import continued_settings
         from iiifwr.run.coordinator import carry_out
         from iiifwr.run.sources import Order
 
         order = Order.for_sources(self, sources, retry_failed=retry_failed, refresh=refresh)
-        return carry_out(self, order, self.settings, on_progress, stop)
+        goes_on = order.whole_workspace or retry_failed
+        return carry_out(self, order, continued_settings(self) if goes_on else self.settings, on_progress, stop)
 
     def status(self, *, limit: int = 1000) -> Status:
         """How far the work is, and the first `limit` things that failed, with their causes."""
@@ -93,59 +115,59 @@ class Workspace:
         if (self.folder / loading.FILE).is_file():
             shutil.copy(self.folder / loading.FILE, target)
 
-    @cached_property
+    @_part
     def census(self) -> Census:
         from iiifwr.census.counting import Census
 
         return Census(self)
 
-    @cached_property
+    @_part
     def review(self) -> Review:
         from iiifwr.census.review import Review
 
         return Review(self)
 
-    @cached_property
+    @_part
     def search(self) -> SearchByHand:
         from iiifwr.search.by_hand import SearchByHand
 
         return SearchByHand(self)
 
-    @cached_property
+    @_part
     def hands(self) -> Hands:
         from iiifwr.search.hands import Hands
 
         return Hands(self)
 
-    @cached_property
+    @_part
     def text(self) -> TextSearch:
         from iiifwr.search.text import TextSearch
 
         return TextSearch(self)
 
-    @cached_property
+    @_part
     def exports(self) -> Exports:
         from iiifwr.exchange.exports import Exports
 
         return Exports(self)
 
-    @cached_property
+    @_part
     def snapshots(self) -> Snapshots:
         from iiifwr.exchange.snapshots import Snapshots
 
         return Snapshots(self)
 
-    @cached_property
+    @_part
     def background(self) -> Background:
         from iiifwr.run.background import Background
 
         return Background(self)
 
-    @cached_property
+    @_part
     def plugins(self) -> Plugins:
         return Plugins()
 
-    @cached_property
+    @_part
     def fetcher(self) -> Fetcher:
         from iiifwr.run.sources import open_fetcher
 

@@ -15,7 +15,7 @@ from iiifwr.cli import options
 from iiifwr.cli.census import print_census
 from iiifwr.cli.output import print_json, warn
 from iiifwr.cli.progress import describe, showing_progress
-from iiifwr.cli.workspace import problem_lines
+from iiifwr.cli.workspace import command_for, problem_lines
 
 if TYPE_CHECKING:
     from iiifwr.run.status import Progress
@@ -71,7 +71,7 @@ def run(
     except KeyboardInterrupt:
         warn("Stopped. All that was done is saved; the same command goes on from here.")
         raise click.exceptions.Exit(STOPPED) from None
-    _report(workspace, progress, as_json)
+    _report(workspace, folder, progress, as_json)
     if server:
         warn(f"Still serving at {server.url}/ (Ctrl-C stops it)")
         with suppress(KeyboardInterrupt):
@@ -91,7 +91,7 @@ def _serve(workspace: Workspace) -> Server:
     return server
 
 
-def _report(workspace: Workspace, progress: Progress, as_json: bool) -> None:
+def _report(workspace: Workspace, folder: Path, progress: Progress, as_json: bool) -> None:
     warn(describe(progress) if progress.total or progress.to_encode else "No page needed work.")
     if as_json:
         print_json(workspace.census.report())
@@ -100,7 +100,8 @@ def _report(workspace: Workspace, progress: Progress, as_json: bool) -> None:
     status = workspace.status(limit=PROBLEMS_SHOWN)
     if status.problems:
         warn("\n".join(["Failed:", *problem_lines(status.problems)]))
-        warn("`iiifwr status` lists all that failed, and `iiifwr run --retry-failed` tries only that again.")
+        warn(f"To list all that failed: {command_for(folder, 'status')}")
+        warn(f"To try only that again: {command_for(folder, 'run --retry-failed')}")
 
 
 def _estimate(sources: tuple[str, ...], folder: Path, as_json: bool, flags: dict[str, Any]) -> None:
@@ -110,7 +111,7 @@ def _estimate(sources: tuple[str, ...], folder: Path, as_json: bool, flags: dict
 
     if not sources:
         raise click.UsageError("Name the sources to estimate.")
-    estimate, failures = dry_run(sources, load_settings(folder, **flags))
+    estimate, failures = dry_run(sources, load_settings(folder, **flags), folder)
     if as_json:
         print_json(estimate)
     else:

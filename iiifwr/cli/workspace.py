@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import shlex
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -14,6 +15,11 @@ from iiifwr.cli.progress import describe
 
 if TYPE_CHECKING:
     from iiifwr.run.status import Problem
+
+
+def command_for(folder: Path, words: str) -> str:
+    """A command that can be pasted as it is."""
+    return plain(f"iiifwr {words} --workspace {shlex.quote(folder.as_posix())}")
 
 
 def problem_lines(problems: Sequence[Problem]) -> list[str]:
@@ -34,14 +40,14 @@ def status(folder: Path, as_json: bool) -> None:
     if found.running and found.last_run:
         click.echo(describe(found.last_run))
     elif found.unprocessed or (found.last_run and found.last_run.stage != "finished"):
-        click.echo(f"The last run was stopped. To go on: iiifwr run --workspace {folder}")
+        click.echo(f"The last run was stopped. To go on: {command_for(folder, 'run')}")
     for model in found.models:
         click.echo(f"{model.role.capitalize()}: {model.name} {model.hash}")
     if not found.problems:
         return click.echo("Nothing failed.")
     click.echo(f"Failed: {found.failed_books:,} books, {found.failed_pages:,} pages, {found.failed_layouts:,} layouts.")
     click.echo("\n".join(problem_lines(found.problems)))
-    return click.echo(f"To try only these again: iiifwr run --retry-failed --workspace {folder}")
+    return click.echo(f"To try only these again: {command_for(folder, 'run --retry-failed')}")
 
 
 @click.command()

@@ -3,7 +3,7 @@
 import threading
 import time
 from base64 import b64encode
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import lru_cache, partial
 from http import HTTPStatus
@@ -42,10 +42,19 @@ class Fetched(Generic[T]):
 
 
 class Fetcher:
-    """Thread-safe and blocking. With `refresh`, each cached file is revalidated once."""
+    """Thread-safe and blocking. With `refresh`, each cached file is revalidated once.
+
+    `named` gives the URLs that users have named. It is asked before a private host is refused, so it may grow.
+    """
 
     def __init__(
-        self, settings: HarvestSettings, cache_folder: Path | None, *, refresh: bool = False, clock: Clock | None = None
+        self,
+        settings: HarvestSettings,
+        cache_folder: Path | None,
+        *,
+        refresh: bool = False,
+        clock: Clock | None = None,
+        named: Callable[[], Iterable[str]] = tuple,
     ) -> None:
         self.settings = settings
         self.cache = Cache(cache_folder, int(settings.cache_gb * 1e9) if cache_folder else _MEMORY_CACHE_BYTES)
@@ -62,6 +71,8 @@ class Fetcher:
         self._closed = threading.Event()
         contact = "; " + quote(settings.contact, safe=" @:/?&=+#%,<>") if settings.contact else ""
         self._agent = f"iiifwr/{version('iiifwr')} (IIIF harvester for handwriting research{contact})"
+        self._named = named
+        self._trust_named()
 
     def __enter__(self) -> Self:
         return self
@@ -124,6 +135,10 @@ class Fetcher:
         self.cache.write(entry, reply.body)
         return Fetched(value, entry)
 
+    def _trust_named(self) -> None:
+        for url in self._named():
+            self.trust(url)
+
     def _follow(
         self, url: str, kind: str, conditions: dict[str, str], check: Callable[[bytes], object], tries: int | None
     ) -> tuple[str, Reply]:
@@ -131,8 +146,7 @@ class Fetcher:
         for _ in range(MAX_REDIRECTS + 1):
             if not is_url(url) or not host_at(url):
                 raise Forbidden(f"{url[:200]} is not an http or https address, so it was not read.")
-            send = partial(self._send, url, kind, conditions)
-            reply = self.host(host_at(url)).ask(url, kind, send, check, tries)
+            reply = self._ask(url, kind, conditions, check, tries)
             if reply.status < HTTPStatus.MULTIPLE_CHOICES or (reply.status == HTTPStatus.NOT_MODIFIED and conditions):
                 return url, reply
             try:
@@ -141,6 +155,18 @@ class Fetcher:
             except (KeyError, ValueError):
                 raise Rejected(f"{url} redirects to no valid address. Tell the library.") from None
         raise Rejected(f"{first} redirects more than {MAX_REDIRECTS} times. It may need a login or a browser.")
+
+    def _ask(
+        self, url: str, kind: str, conditions: dict[str, str], check: Callable[[bytes], object], tries: int | None
+    ) -> Reply:
+        host, send = self.host(host_at(url)), partial(self._send, url, kind, conditions)
+        try:
+            return host.ask(url, kind, send, check, tries)
+        except Forbidden:
+            self._trust_named()
+            if name_of(host.name) not in self._trusted:
+                raise
+        return host.ask(url, kind, send, check, tries)
 
     def _send(self, url: str, kind: str, conditions: dict[str, str], silence: float) -> Reply:
         host = host_at(url)

@@ -29,6 +29,12 @@ _NOTHING = re.compile(r"[\s\",;|]*(#|```|$)")
 _QUOTES = " \t\"'<>“”‘’"
 
 
+def canonical(source: str) -> str:
+    """The URL or absolute path that a source stands for."""
+    source = source.strip()
+    return manifest_url(source) if is_url(source) else str(named_path(source, Path.cwd()))
+
+
 def manifest_url(link: str) -> str:
     """The manifest that a viewer's share link shows; any other link without its fragment."""
     for shared in [*_SHARED.findall(link), *_SHARED_AS_ANY_URL.findall(link)]:

@@ -54,7 +54,7 @@ def manners_for(settings: HarvestSettings, host: str) -> Manners:
         usual,
         rate=own.rate or min(settings.rate or usual.rate, _PUBLISHED_RATES.get(host, math.inf)),
         concurrency=own.concurrency or settings.concurrency or usual.concurrency,
-        patience=min(usual.patience, settings.patience),
+        patience=settings.patience if usual.remote or "patience" in settings.model_fields_set else usual.patience,
     )
 
 

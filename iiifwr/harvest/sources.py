@@ -22,9 +22,9 @@ from iiifwr.harvest.documents import (
     read_file,
 )
 from iiifwr.harvest.fetcher import Fetcher
-from iiifwr.harvest.files import file_version, named_path, referenced_file
+from iiifwr.harvest.files import file_version, referenced_file
 from iiifwr.harvest.folders import printable, read_folder, read_single_image
-from iiifwr.harvest.lists import manifest_url, read_list
+from iiifwr.harvest.lists import canonical, read_list
 from iiifwr.harvest.manifests import read_book
 from iiifwr.harvest.pictures import measure
 from iiifwr.harvest.records import Book, Failure
@@ -67,12 +67,6 @@ def harvest(sources: Iterable[str], fetcher: Fetcher, retry: Iterable[Failure] =
         yield from walk.books(leads)
     finally:
         walk.pool.shutdown(wait=False, cancel_futures=True)
-
-
-def canonical(source: str) -> str:
-    """The URL or absolute path that a source stands for."""
-    source = source.strip()
-    return manifest_url(source) if is_url(source) else str(named_path(source, Path.cwd()))
 
 
 def named_urls(sources: Iterable[str]) -> list[str]:

@@ -18,8 +18,8 @@ from iiifwr.harvest.documents import (
 )
 from iiifwr.harvest.fetcher import Fetcher
 from iiifwr.harvest.layout import read_layout
+from iiifwr.harvest.lists import canonical
 from iiifwr.harvest.service import image_api_version
-from iiifwr.harvest.sources import canonical
 from iiifwr.harvest.values import Json, first_text, id_of, size
 from iiifwr.plugin.registry import Plugins
 from iiifwr.settings.harvest import HarvestSettings

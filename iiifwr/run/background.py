@@ -97,7 +97,7 @@ def encode_edits(workspace: Workspace, stop: threading.Event) -> None:
     )
     for book_id in edited:
         with db.writing():
-            page_ids = planning.pages_to_encode(db, book_id)
+            page_ids = planning.pages_to_encode(db, book_id, edited_only=True)
         for job in filter(None, planning.encodings(workspace, page_ids)):
             if stop.is_set():
                 return

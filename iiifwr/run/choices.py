@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from iiifwr.workspace import Workspace
 
 CHOICES = {"detector", "detector_model", "threshold", "hands", "hands_model", "levels"}
+_SUITED_TO = {"detector": {"detector_model", "threshold"}, "detector_model": {"threshold"}, "hands": {"hands_model"}}
 
 
 def adopt(workspace: Workspace, analyst: Analyst) -> None:
@@ -30,6 +31,16 @@ def recorded_settings(workspace: Workspace) -> Settings:
     """The workspace's settings, with the models of its last run."""
     recorded = Settings(**workspace.db.state("choices") or {})
     return workspace.settings.model_copy(update={name: getattr(recorded, name) for name in recorded.model_fields_set})
+
+
+def continued_settings(workspace: Workspace) -> Settings:
+    """The same, but for what the settings choose themselves. Going on must not swap a model and so begin again."""
+    own, recorded = workspace.settings, recorded_settings(workspace)
+    kept = CHOICES - own.model_fields_set
+    for name, suited in _SUITED_TO.items():
+        if name in own.model_fields_set and getattr(own, name) != getattr(recorded, name):
+            kept -= suited
+    return own.model_copy(update={name: getattr(recorded, name) for name in kept})
 
 
 def recorded_analyst(workspace: Workspace) -> Analyst:

@@ -35,6 +35,8 @@ COMMIT_SECONDS = 0.2
 SURVEY_SECONDS = 2
 BOOKS_AHEAD = 8
 """Harvested books that may wait in memory to be stored."""
+MOST_PUT_OFF = 10_000
+"""Failed jobs that may wait in memory for their second turn."""
 
 
 @dataclass
@@ -90,6 +92,7 @@ class Coordinator:
         self._stage: Stage = "harvesting"
         self._taken: set[int] = set()
         self._failed_sources: set[str] = set()
+        self._put_off: set[int] = set()
         self._surveyed = self._committed = 0.0
         self._slots, self._device = 0, ""
 
@@ -137,9 +140,8 @@ class Coordinator:
     def _perform(self, host: str, item: tuple[_Batch, Job | None]) -> None:
         batch, job = item
         try:
-            if job and not self._ended.is_set():
-                attempt(job, self._tools)
-            self._events.put(partial(self._receive, host, batch, job))
+            may_pass = job is not None and not self._ended.is_set() and attempt(job, self._tools)
+            self._events.put(partial(self._receive, host, batch, job, may_pass))
         except BaseException as error:
             self._events.put(partial(_raise, error))
 
@@ -152,8 +154,15 @@ class Coordinator:
             return
         event()
 
-    def _receive(self, host: str, batch: _Batch, job: Job | None) -> None:
+    def _receive(self, host: str, batch: _Batch, job: Job | None, may_pass: bool) -> None:
         self._lanes.finished(host)
+        if job and job.page_id in self._put_off:
+            self._put_off.remove(job.page_id)
+        elif job and may_pass and self._lanes.has_waiting(host) and len(self._put_off) < MOST_PUT_OFF:
+            # By the time that the library's other pages are done, a bad quarter of an hour is over.
+            self._put_off.add(job.page_id)
+            self._lanes.add(host, iter([(batch, job)]))
+            return
         self._writes.append(partial(self._save, batch, job))
 
     def _write_now(self, write: Callable[[], None]) -> None:

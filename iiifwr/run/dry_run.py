@@ -1,8 +1,9 @@
-"""Estimating a run without making it: manifests are read, and nothing is stored."""
+"""Estimating a run without making it: manifests are read, and no result is stored."""
 
 import time
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 
@@ -13,13 +14,16 @@ from iiifwr.harvest.records import Book, Failure
 from iiifwr.harvest.sources import harvest
 from iiifwr.plugin.marks import Detector
 from iiifwr.plugin.registry import Plugins
+from iiifwr.run.sources import CACHE
 from iiifwr.settings import Settings
 
 AROUND_DETECTION = 2
 """Decoding a page and storing its result take about as long again as the detector."""
 
 
-def dry_run(sources: Iterable[str], settings: Settings) -> tuple[Estimate, list[Failure]]:
+def dry_run(sources: Iterable[str], settings: Settings, workspace: Path) -> tuple[Estimate, list[Failure]]:
+    """What the workspace has fetched already, if there is one, costs nothing."""
+    cache = workspace / CACHE
     failures = []
 
     def books(found: Iterable[Book | Failure]) -> Iterator[Book]:
@@ -30,7 +34,7 @@ def dry_run(sources: Iterable[str], settings: Settings) -> tuple[Estimate, list[
                 yield each
 
     detector = load_detector(Plugins(), settings)
-    with Fetcher(settings, None) as fetcher:
+    with Fetcher(settings, cache if cache.is_dir() else None) as fetcher:
         fetching = estimate(books(harvest(sources, fetcher)), fetcher, detector.height)
     analysing = fetching.pages * AROUND_DETECTION * _seconds_a_page(detector) / settings.workers
     return replace(fetching, seconds=max(fetching.seconds, analysing)), failures

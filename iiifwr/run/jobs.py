@@ -1,22 +1,27 @@
 """The two steps of work on a page. Each is performed in any thread, and committed whole by the coordinator."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import Any, TypeVar
 
 from iiifwr.analyse.hands import Sample
 from iiifwr.analyse.heat import Heat
 from iiifwr.analyse.page import Analyst, Finding
-from iiifwr.errors import RunError, cause_of
+from iiifwr.errors import IiifwrError, RunError, cause_of
 from iiifwr.geometry import Box
 from iiifwr.harvest.fetcher import Fetcher
 from iiifwr.harvest.layout import page_lines
+from iiifwr.harvest.pictures import forget_images
 from iiifwr.harvest.records import Page
+from iiifwr.harvest.replies import GaveUp, WebPage
 from iiifwr.harvest.views import View, fetch_view
 from iiifwr.plugin.layout import Line
 from iiifwr.plugin.registry import Plugins
 from iiifwr.run.analysts import Analysts
 from iiifwr.store import results
 from iiifwr.store.database import Database
+
+T = TypeVar("T")
 
 NOTE_DETAIL = 1.5
 """Notes are written smaller than a manuscript's text, so they are fetched this much larger."""
@@ -28,6 +33,14 @@ class Tools:
     plugins: Plugins
     analyst: Analyst
     analysts: Analysts
+
+    def analyse(self, page: Page, method: Callable[..., T], view: View, *arguments: Any) -> T:
+        try:
+            return self.analysts.call(method, view, *arguments)
+        except IiifwrError as error:
+            if not isinstance(error, RunError):  # damage that only decoding shows must not come from the cache again
+                forget_images(self.fetcher, page)
+            raise
 
 
 @dataclass
@@ -50,7 +63,7 @@ class Look:
         if self.detector_id:
             view = fetch_view(tools.fetcher, self.page, tools.analyst.detector.height)
             if view.digest != self.digest:
-                self.finding = tools.analysts.call(Analyst.detect, view, self.page.frame)
+                self.finding = tools.analyse(self.page, Analyst.detect, view, self.page.frame)
                 self.digest = view.digest
         if self.read_layout:
             try:
@@ -84,10 +97,10 @@ class Encode:
         samples = []
         if self.plan.whole_page:
             view = fetch_view(tools.fetcher, self.page, tools.analyst.hands.page_height)
-            samples = tools.analysts.call(Analyst.encode_page, view, self.lines)
+            samples = tools.analyse(self.page, Analyst.encode_page, view, self.lines)
         if self.plan.boxes:
             view = fetch_detail(tools.fetcher, self.page, self.plan.boxes, tools.analyst)
-            samples += tools.analysts.call(Analyst.encode_marks, view, self.plan.boxes, self.heat)
+            samples += tools.analyse(self.page, Analyst.encode_marks, view, self.plan.boxes, self.heat)
         self.samples = samples
 
     def save(self, db: Database) -> None:
@@ -100,14 +113,20 @@ class Encode:
 Job = Look | Encode
 
 
-def attempt(job: Job, tools: Tools) -> None:
-    """Perform a job. Whatever goes wrong with this page alone, a plugin's fault too, becomes its recorded cause."""
+def attempt(job: Job, tools: Tools) -> bool:
+    """Perform a job, and say whether it failed in a way that may pass.
+
+    Whatever goes wrong with this page alone, a plugin's fault too, becomes its recorded cause.
+    """
+    job.error = None
     try:
         job.perform(tools)
     except RunError:
         raise
     except Exception as error:
         job.error = cause_of(error)
+        return isinstance(error, GaveUp | WebPage)
+    return False
 
 
 def commit(job: Job, db: Database) -> None:

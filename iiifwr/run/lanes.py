@@ -44,6 +44,9 @@ class Lanes(Generic[T]):
             if not lane.waiting and not lane.busy:
                 del self._lanes[host]
 
+    def has_waiting(self, host: str) -> bool:
+        return bool(self._lanes[host].waiting)
+
     def finished(self, host: str) -> None:
         self._lanes[host].busy -= 1
         self.busy -= 1

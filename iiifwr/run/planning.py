@@ -11,6 +11,7 @@ from iiifwr.run.jobs import Encode, Look
 from iiifwr.run.status import FAILED
 from iiifwr.store import results
 from iiifwr.store.standing import touch
+from iiifwr.work.journal import EDITED
 
 if TYPE_CHECKING:
     from iiifwr.store.database import Database
@@ -74,9 +75,11 @@ def decide_kind(db: Database, book_id: int) -> None:
         touch(db, book["key"])
 
 
-def pages_to_encode(db: Database, book_id: int) -> list[int]:
+def pages_to_encode(db: Database, book_id: int, *, edited_only: bool = False) -> list[int]:
     """Settle the due pages that need no image, which in a printed book is nearly all, and return the others."""
     due = f"book_id = ? AND {DUE} AND NOT layout_due AND detected_by AND error IS NULL"
+    if edited_only:
+        due += f" AND samples_due = {EDITED}"
     if db.column("SELECT kind FROM shelf WHERE id = ?", [book_id]) == ["print"]:
         db.execute(
             f"""UPDATE pages SET samples_due = 0 WHERE {due}
@@ -105,8 +108,8 @@ def encodings(workspace: Workspace, page_ids: Sequence[int]) -> Iterator[Encode 
 
 
 def _encoding(workspace: Workspace, page_id: int) -> Encode | None:
-    if not workspace.db.one("SELECT 1 FROM pages WHERE id = ?", [page_id]):
-        return None
+    if not workspace.db.one("SELECT 1 FROM pages WHERE id = ? AND samples_due", [page_id]):
+        return None  # removed, or encoded meanwhile after a person's edit
     books = workspace.books
     page, plan = books.source(page_id), results.plan_samples(workspace.db, page_id)
     if plan.whole_page:

@@ -5,14 +5,16 @@ from __future__ import annotations
 import json
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
 from iiifwr.errors import IiifwrError
 from iiifwr.harvest.addresses import without_login
 from iiifwr.harvest.fetcher import Fetcher
+from iiifwr.harvest.lists import canonical
 from iiifwr.harvest.records import Book, Failure
-from iiifwr.harvest.sources import canonical, harvest, named_urls
+from iiifwr.harvest.sources import harvest, named_urls
 from iiifwr.run import planning
 from iiifwr.store import harvested
 
@@ -20,12 +22,12 @@ if TYPE_CHECKING:
     from iiifwr.store.database import Database
     from iiifwr.workspace import Workspace
 
+CACHE = "cache"
+
 
 def open_fetcher(workspace: Workspace, *, refresh: bool = False) -> Fetcher:
-    fetcher = Fetcher(workspace.settings, workspace.folder / "cache", refresh=refresh)
-    for url in workspace.db.column("SELECT DISTINCT value FROM sources, json_each(urls)"):
-        fetcher.trust(url)
-    return fetcher
+    named = partial(workspace.db.column, "SELECT DISTINCT value FROM sources, json_each(urls)")
+    return Fetcher(workspace.settings, workspace.folder / CACHE, refresh=refresh, named=named)
 
 
 @dataclass(frozen=True)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import threading
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal
 
@@ -15,6 +16,9 @@ if TYPE_CHECKING:
 FAILED = "(pages.error IS NOT NULL OR layout_error IS NOT NULL)"
 
 Stage = Literal["waiting", "harvesting", "analysing", "indexing", "finished", "stopped"]
+
+_probing = threading.Lock()
+"""A probe holds the run's lock for a moment, which another probe would take for a run."""
 
 
 @dataclass(frozen=True)
@@ -85,7 +89,7 @@ def run_lock(workspace: Workspace) -> BaseFileLock:
 
 def is_running(workspace: Workspace) -> bool:
     try:
-        with run_lock(workspace).acquire(blocking=False):
+        with _probing, run_lock(workspace).acquire(blocking=False):
             return False
     except Timeout:
         return True

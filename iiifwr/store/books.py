@@ -3,10 +3,11 @@
 import json
 import sqlite3
 from collections.abc import Iterable
-from pathlib import Path
 from typing import Any
 
 from iiifwr.errors import IiifwrError, NotFound
+from iiifwr.harvest.addresses import without_login
+from iiifwr.harvest.lists import canonical
 from iiifwr.harvest.records import Page
 from iiifwr.plugin.layout import Line
 from iiifwr.store.database import Database
@@ -38,7 +39,8 @@ class Books:
 
     def find(self, name: str) -> StoredBook:
         """A book by its key, its source, its label, or a part of its label that no other book's has."""
-        exact = self._db.all("SELECT * FROM shelf WHERE key = ?1 OR source IN (?1, ?2)", [name, _as_path(name)])
+        source = name and without_login(canonical(name))
+        exact = self._db.all("SELECT * FROM shelf WHERE key = ?1 OR source IN (?1, ?2)", [name, source])
         if exact:
             return _book(exact[0])
         wanted = name.casefold()
@@ -110,10 +112,6 @@ class Books:
             [json.dumps(list(page_ids))],
         )
         return {row["page_id"]: StoredMark(f"m{row['id']}", row["page_id"], box_of(row), row["score"]) for row in rows}
-
-
-def _as_path(name: str) -> str:
-    return str(Path(name).resolve()) if name else ""
 
 
 def _book(row: sqlite3.Row) -> StoredBook:

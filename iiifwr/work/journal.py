@@ -28,6 +28,13 @@ def now() -> str:
     return datetime.now(UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
 
 
+def login_name() -> str:
+    try:
+        return getpass.getuser()
+    except (KeyError, OSError):  # a container may run as a user who has no name
+        return "unnamed"
+
+
 @dataclass(frozen=True)
 class Entry:
     id: int
@@ -76,7 +83,7 @@ class Journal:
     def change(self, summary: str, who: str | None = None, *, undoes: int | None = None) -> Iterator[Change]:
         """One transaction. Without `who`, it is signed with this computer's login name."""
         with self._db.writing():
-            change = Change(self._db, who or getpass.getuser())
+            change = Change(self._db, who or login_name())
             yield change
             rows = [(*key, before, after) for key, (before, after) in change.rows.items() if before != after]
             if rows:

@@ -1,5 +1,6 @@
 """Running again does only what changed, and keeps people's work."""
 
+import json
 import shutil
 
 import pytest
@@ -10,6 +11,7 @@ from iiifwr.search.records import Query, Writing
 from tests.demo import marks_on, page_of, samples_on
 from tests.library import Leaf
 from tests.run.books import CLEAN, MARKED, OTHER_MARKED, leaves, results, scan, statuses, stock
+from tests.shared_data import DEMO
 
 
 def test_marks_land_on_the_canvas_and_only_marked_pages_are_fetched_in_detail(library, empty):
@@ -97,8 +99,49 @@ def test_a_new_threshold_needs_no_detection(workspace):
         assert strict.run().total == 0
     assert set(statuses(workspace, "copy A")) == {"clean"}
     assert samples_on(workspace, page_of(workspace, "copy A", 2)) == []
-    workspace.run()
+    workspace.run([DEMO])
     assert statuses(workspace, "copy A").count("predicted") == 3
+
+
+def test_going_on_keeps_the_models_that_flags_chose(library, empty):
+    source = library.add_book("book", leaves(MARKED))
+    with Workspace(empty.folder, hands="sift-vlad", threshold=0.9) as chosen:
+        chosen.run([source])
+    for progress in (empty.run(), empty.run(retry_failed=True)):
+        assert (progress.total, progress.to_encode, empty.models.threshold) == (0, 0, 0.9)
+    with Workspace(empty.folder, threshold=0.7) as laxer:
+        laxer.run()
+    assert (empty.models.current("hands").name, empty.models.threshold) == ("sift-vlad", 0.7)
+
+
+def test_a_dry_run_counts_only_what_the_workspace_has_not_fetched(library, empty, cli):
+    source = library.add_book("book", leaves(CLEAN))
+
+    def estimated_bytes():
+        return json.loads(cli("run", source, "--dry-run", "--json", "-w", empty.folder).stdout)["bytes"]
+
+    assert estimated_bytes() > 0
+    empty.run([source])
+    assert estimated_bytes() == 0
+
+
+def test_an_edit_encodes_its_own_page_and_leaves_a_paused_run_paused(workspace):
+    edited, other = page_of(workspace, "copy A", 2), page_of(workspace, "copy A", 3)
+    with workspace.db.writing():
+        workspace.db.execute("UPDATE pages SET samples_due = 1, sampled_as = NULL WHERE id = ?", [other.id])
+    workspace.work.draw(edited.id, Box(300, 300, 500, 200))
+    workspace.background.catch_up()
+    workspace.background.wait()
+    assert workspace.db.column("SELECT id FROM pages WHERE samples_due") == [other.id]
+
+
+def test_a_book_is_found_by_the_name_that_it_was_run_under(library, empty, tmp_path):
+    (tmp_path / "scans").mkdir()
+    (tmp_path / "scans/1.jpg").write_bytes(scan(CLEAN))
+    (tmp_path / "link").symlink_to(tmp_path / "scans")
+    names = [f"{tmp_path}/link/", f"{library.url}/viewer?manifest={library.add_book('book', leaves(CLEAN))}"]
+    empty.run(names)
+    assert [empty.books.find(name).label for name in names] == ["link", "book"]
 
 
 def test_a_removed_book_returns_with_peoples_work_but_unpublished(workspace):

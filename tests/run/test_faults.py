@@ -1,5 +1,6 @@
 """Whatever goes wrong, nothing is lost and nothing is counted twice."""
 
+import json
 import multiprocessing
 import random
 import resource
@@ -7,13 +8,15 @@ import signal
 import subprocess
 import threading
 import time
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from iiifwr import Workspace
+from iiifwr import IiifwrError, Workspace
+from iiifwr.run.status import is_running
 from tests.library import Library, Reply
 from tests.processes import command, iiifwr
-from tests.run.books import CLEAN, MARKED, leaves, results, run_in, statuses, stock
+from tests.run.books import CLEAN, MARKED, leaves, results, run_in, scan, statuses, stock
 from tests.serving import served
 
 
@@ -107,6 +110,50 @@ def test_failures_are_counted_apart_named_and_retried_alone(library, empty, cli)
     assert [entry.path for entry in library.log if not entry.path.startswith((*lost, "/image/written"))] == []
     assert statuses(empty, "first")[1] == "clean"
     assert "Nothing failed" in cli("status", "-w", empty.folder).output
+
+
+def test_pages_lost_to_an_outage_are_tried_again_after_the_others(library, tmp_path):
+    source = library.add_book("book", leaves(*[CLEAN] * 8), service=None)
+
+    def gateway(path, _):
+        is_over = any(entry.path.endswith("/p4") for entry in library.log)
+        return Reply(status=502) if path.endswith("/p1") and not is_over else None
+
+    library.intercept = gateway
+    with Workspace(tmp_path, attempts=1, concurrency=1, workers=1) as workspace:
+        progress = workspace.run([source])
+        assert (progress.done, progress.failed_pages, statuses(workspace, "book")) == (8, 0, ["clean"] * 8)
+    assert [entry.status for entry in library.log if entry.path.endswith("/p1")] == [502, 200]
+
+
+def test_an_image_that_cannot_be_decoded_is_fetched_again_on_a_retry(library, empty):
+    source = library.add_book("book", leaves(CLEAN), service=None)
+    damaged = scan(CLEAN).replace(b"\xff\xc4\x00\x1f\x00", b"\xff\xc4\x00\x1f\x77")  # a Huffman table
+    library.intercept = lambda path, _: Reply(damaged) if path.startswith("/image") else None
+    assert empty.run([source]).failed_pages == 1
+    library.intercept = None
+    empty.run(retry_failed=True)
+    assert statuses(empty, "book") == ["clean"]
+
+
+def test_a_server_fetches_from_a_library_that_another_process_named_later(library, empty):
+    fetcher = empty.fetcher
+    source = library.add_book("book", leaves(CLEAN))
+    with pytest.raises(IiifwrError, match="private address"):
+        fetcher.get(source, "manifest", json.loads)
+    run_in(empty.folder, source)
+    assert fetcher.get(source, "manifest", json.loads).value["id"] == source
+
+
+def test_threads_share_one_of_each_part_and_do_not_take_each_other_for_a_run(empty):
+    together = threading.Barrier(8)
+
+    def visit(_):
+        together.wait()
+        return empty.fetcher, any(is_running(empty) for _ in range(50))
+
+    with ThreadPoolExecutor(8) as pool:
+        assert set(pool.map(visit, range(8))) == {(empty.fetcher, False)}
 
 
 def test_a_collection_that_failed_leaves_no_trace_once_it_loads(library, empty):
