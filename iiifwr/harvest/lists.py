@@ -31,7 +31,8 @@ _QUOTES = " \t\"'<>“”‘’"
 
 def canonical(source: str) -> str:
     """The URL or absolute path that a source stands for."""
-    source = source.strip()
+    if not (source := source.strip()):
+        raise IiifwrError("A source is empty. Give a link, a file or a folder; this folder is written as a dot.")
     return manifest_url(source) if is_url(source) else str(named_path(source, Path.cwd()))
 
 

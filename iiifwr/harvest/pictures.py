@@ -70,14 +70,15 @@ class PictureSource:
         self._service = read_service(picture.service) if picture.service else None
         self._forms = fetcher.host(host_at(self._service.id)).forms if self._service else Forms()
         self._plain = Plan("plain", (Request(picture.location),), math.inf)
-        self._full_height = (self._service and self._service.height) or picture.height or math.inf
+        self._service_height = self._service.height if self._service else None
         self._failures: dict[str, IiifwrError] = {}
         self._failed_forms: list[str] = []
 
     def size(self) -> tuple[int, int]:
         if self._picture.local:
             return image_size(Path(self._picture.location))
-        if (service := self._measured) and service.width and service.height:
+        service = self._service if self._service_height else self._described
+        if service and service.width and service.height:
             return service.width, service.height
         return self._follow(self._plain)[0].size
 
@@ -88,18 +89,32 @@ class PictureSource:
         if cached := cached_plan(self._fetcher.cache, self._subject, part, sharpness):
             with suppress(Rejected):
                 return self._follow(cached)
+        plan, scans = self._best(part, sharpness)
+        self._forms.failed(self._failed_forms)
+        is_all = plan is self._plain or _sharpness(scans) >= _NEARLY * self._full_height
+        brought = replace(plan, sharpness=math.inf if is_all else _sharpness(scans))
+        remember_plan(self._fetcher.cache, self._subject, brought, part, sharpness)
+        return scans
+
+    def _best(self, part: Box, sharpness: float) -> tuple[Plan, list[Scan]]:
+        """A page seen as a thumbnail passes for clean, so one is taken only when the library will give no more."""
+        thumbnails = []
         for plan in self._plans(part, sharpness):
             if scans := self._attempt(plan):
                 if _sharpness(scans) < TOLERABLE * min(sharpness, plan.sharpness, self._full_height):
                     plan, scans = self._sharper(plan, scans, part, sharpness)
-                if self._is_troubled and self._is_thumbnail(scans, sharpness):
-                    continue  # The page would be counted as clean for good, although its image may be back soon.
-                self._forms.failed(self._failed_forms)
-                is_all = plan is self._plain or _sharpness(scans) >= _NEARLY * self._full_height
-                brought = replace(plan, sharpness=math.inf if is_all else _sharpness(scans))
-                remember_plan(self._fetcher.cache, self._subject, brought, part, sharpness)
-                return scans
+                if not self._is_thumbnail(scans, sharpness):
+                    return plan, scans
+                thumbnails.append((plan, scans))
+                if plan is not self._plain:
+                    break
+        if thumbnails and not self._is_troubled:
+            return max(thumbnails, key=lambda found: _sharpness(found[1]))
         raise next(iter(self._failures.values()))
+
+    @property
+    def _full_height(self) -> float:
+        return self._service_height or self._picture.height or math.inf
 
     @property
     def _is_troubled(self) -> bool:
@@ -108,7 +123,7 @@ class PictureSource:
 
     def _is_thumbnail(self, scans: list[Scan], sharpness: float) -> bool:
         # A manifest may give the size of its preview as the image's, so only the service's word outweighs the canvas.
-        stated = (self._measured and self._measured.height) or max(self._picture.height or 0, self._picture.target.h)
+        stated = self._service_height or max(self._picture.height or 0, self._picture.target.h)
         return _sharpness(scans) < min(_THUMBNAIL_HEIGHT, TOLERABLE * sharpness, TOLERABLE * stated)
 
     def _plans(self, part: Box, sharpness: float) -> Iterator[Plan]:
@@ -129,6 +144,8 @@ class PictureSource:
                 yield guess
             sharp, blurred = informed_plans(self._described or self._service, part, sharpness)
             yield from sharp
+            if not sharp and not blurred:  # Its size is unknown, but every service has this one.
+                blurred = [Plan("full", (Request(self._service.url("full", self._service.full_size)),), math.inf)]
         yield self._plain
         yield from blurred
 
@@ -145,10 +162,6 @@ class PictureSource:
         self._failed_forms.append(_SHARPER)
         return plan, scans
 
-    @property
-    def _measured(self) -> Service | None:
-        return self._service if self._service and self._service.height else self._described
-
     @cached_property
     def _described(self) -> Service | None:
         """The service as its info.json describes it."""
@@ -162,7 +175,7 @@ class PictureSource:
             self._failed_forms.append(_INFO)
             return None
         self._forms.worked(_INFO)
-        self._full_height = service.height or self._full_height
+        self._service_height = service.height or self._service_height
         return service
 
     def _attempt(self, plan: Plan) -> list[Scan] | None:

@@ -49,7 +49,8 @@ class Plan:
 
 def guessed_plan(service: Service, picture: Picture, part: Box, sharpness: float) -> Plan | None:
     """A plan from the manifest's word alone, where that says enough."""
-    if service.height:
+    # A region in pixels of a size that is out of date would bring the wrong writing, so those wait for info.json.
+    if service.height and part == WHOLE:
         says_enough = service.level != 0 or service.sizes or service.tilings
         sharp = informed_plans(service, part, sharpness)[0] if says_enough else []
         return replace(sharp[0], form=f"guessed {sharp[0].form}") if sharp else None

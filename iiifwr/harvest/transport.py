@@ -201,7 +201,7 @@ class Transport:
 
 
 def _body(call: _Call, response: requests.Response, max_bytes: int) -> bytes:
-    wanted = response.status_code == requests.codes.ok
+    wanted = response.status_code < requests.codes.multiple_choices
     too_large = TooLarge(f"{call.name} sent a file of more than {max_bytes >> 20} MB, which is past the limit.")
     if wanted and (response.raw.length_remaining or 0) > max_bytes:
         raise too_large

@@ -39,7 +39,7 @@ class Books:
 
     def find(self, name: str) -> StoredBook:
         """A book by its key, its source, its label, or a part of its label that no other book's has."""
-        source = name and without_login(canonical(name))
+        source = name.strip() and without_login(canonical(name))
         exact = self._db.all("SELECT * FROM shelf WHERE key = ?1 OR source IN (?1, ?2)", [name, source])
         if exact:
             return _book(exact[0])

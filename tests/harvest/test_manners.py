@@ -212,3 +212,7 @@ def test_no_more_requests_are_under_way_than_the_setting_allows(library, new_fet
             pool.map(lambda url: fetcher.get(url, "layout", len), [library.add_file(f"/{n}", b"x") for n in range(20)])
         )
     assert 1 < library.most_at_once <= 3 == fetcher.concurrency(library.host)
+
+
+def test_patience_that_the_user_sets_holds_on_this_machine_too():
+    assert manners_for(HarvestSettings(patience=300), "127.0.0.1:8182").patience == 300

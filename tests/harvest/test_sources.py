@@ -195,3 +195,8 @@ def test_a_canvas_without_any_size_gets_its_images(library, fetcher):
         del manifest["sequences"][0]["canvases"][0]["images"][0]["resource"]["width"]
         (book,) = harvest([library.add_file(f"/{name}", manifest)], fetcher)
         assert (book.pages[0].width, book.pages[0].height) == (150, 200)
+
+
+def test_an_empty_source_is_not_the_current_folder(fetcher):
+    with pytest.raises(IiifwrError, match="empty"):
+        list(harvest([""], fetcher))

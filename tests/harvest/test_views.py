@@ -121,6 +121,31 @@ def test_a_thumbnail_stands_in_only_for_an_image_that_is_refused_for_good(librar
     assert fetch_view(fetcher, page, 800).size == (600, 800)
 
 
+def test_a_service_without_info_gives_its_full_image_rather_than_the_preview(library, fetcher):
+    library.add_book("b", [scan()], service=ImageApi(3, 0))
+    library.add_file("/image/b/p1/info.json", b"", 404)
+    manifest = library.manifest("b")
+    manifest["items"][0]["items"][0]["items"][0]["body"]["id"] = library.add_file("/preview.jpg", scan(150, 200))
+    (page,) = pages_of(library.add_file("/book.json", manifest), fetcher)
+    assert fetch_view(fetcher, page, 800).size == (600, 800)
+
+
+@pytest.mark.parametrize("level", [1, 2])
+def test_a_service_size_in_the_manifest_that_is_out_of_date_moves_no_crop(library, fetcher, level):
+    library.add_book("b", [scan()], service=ImageApi(3, level))
+    manifest = library.manifest("b")
+    manifest["items"][0]["items"][0]["items"][0]["body"]["service"][0] |= {"width": 600, "height": 800}
+    (page,) = pages_of(library.add_file("/book.json", manifest), fetcher)
+    assert_shows(fetch_view(fetcher, page, 200, Box(600, 400, 600, 400)).pixels(), Box(0.5, 0.25, 0.5, 0.25))
+
+
+def test_an_image_that_a_proxy_answers_for_arrives_whole(library, fetcher):
+    noise = np.random.default_rng(0).integers(0, 256, (1200, 900, 3), np.uint8)
+    (page,) = pages_of(library.add_book("b", [noise], service=None), fetcher)
+    library.add_file("/image/b/p1", library.books["b"].leaves[0].data, 203)
+    assert fetch_view(fetcher, page, 400).pixels().shape == (400, 300, 3)
+
+
 def test_a_missing_image_fails_at_once_with_its_status(library, fetcher):
     (page,) = pages_of(library.add_book("b", [scan()]), fetcher)
     library.books["b"].leaves.clear()
