@@ -112,8 +112,8 @@ class Workspace:
         with tempfile.TemporaryDirectory(dir=target) as scratch:
             self.db.copy_to(Path(scratch, database.FILE))
             Path(scratch, database.FILE).replace(target / database.FILE)
-        if (self.folder / loading.FILE).is_file():
-            shutil.copy(self.folder / loading.FILE, target)
+        for path in loading.files_in(self.folder):
+            shutil.copy(path, target)
 
     @_part
     def census(self) -> Census:

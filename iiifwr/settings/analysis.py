@@ -27,7 +27,8 @@ class AnalysisSettings(BaseModel):
     @field_validator("levels", mode="before")
     @classmethod
     def _split(cls, value: object) -> object:
-        return value.lower().replace(",", " ").split() if isinstance(value, str) else value
+        text = " ".join(map(str, value)) if isinstance(value, list) else value
+        return text.lower().replace(",", " ").split() if isinstance(text, str) else value
 
     @field_validator("detector_model", "hands_model")
     @classmethod

@@ -6,7 +6,7 @@ import tomllib
 from pathlib import Path
 from typing import Any
 
-from pydantic import ConfigDict, ValidationError
+from pydantic import ConfigDict, ValidationError, field_validator
 
 from iiifwr.errors import IiifwrError
 from iiifwr.settings.analysis import AnalysisSettings
@@ -20,10 +20,15 @@ PATHS = ("detector_model", "hands_model")
 class Settings(ServerSettings, HarvestSettings, AnalysisSettings):
     model_config = ConfigDict(frozen=True, extra="forbid", hide_input_in_errors=True)
 
+    @field_validator("device", "log_format", mode="before")
+    @classmethod
+    def _in_any_case(cls, value: object) -> object:
+        return value.strip().lower() if isinstance(value, str) else value
+
 
 def load_settings(workspace: Path | None = None, **flags: Any) -> Settings:
     """Later wins: the current folder's file, the workspace's file, `IIIFWR_*` variables, flags that are not None."""
-    layers = [(str(path), _read(path)) for folder in (Path.cwd(), workspace) if folder for path in [folder / FILE]]
+    layers = [(str(path), _read(path)) for folder in (Path.cwd(), workspace) if folder for path in files_in(folder)]
     for name in Settings.model_fields:
         if value := os.environ.get(variable := f"IIIFWR_{name.upper()}"):
             layers.append((variable, {name: value}))
@@ -41,11 +46,14 @@ def load_settings(workspace: Path | None = None, **flags: Any) -> Settings:
         raise IiifwrError(f"Correct {'.'.join(map(str, fault['loc']))} in {origin}: {fault['msg']}.") from None
 
 
+def files_in(folder: Path) -> list[Path]:
+    """In any letter case, as on the systems that ignore it."""
+    return sorted(path for path in folder.glob("[iI]*") if path.name.lower() == FILE and path.is_file())
+
+
 def _read(path: Path) -> dict[str, Any]:
-    if not path.is_file():
-        return {}
     try:
-        written = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+        written = tomllib.loads(path.read_text(encoding="utf-8-sig").replace("\N{NO-BREAK SPACE}", " "))
     except (OSError, ValueError) as error:
         raise IiifwrError(f"{path} cannot be read as TOML in UTF-8: {error}. Correct it and try again.") from None
     layer: dict[str, Any] = {}

@@ -46,3 +46,9 @@ def test_a_bad_variable_is_named(folder, monkeypatch):
     monkeypatch.setenv("IIIFWR_WORKERS", "many")
     with pytest.raises(IiifwrError, match="IIIFWR_WORKERS"):
         load_settings(folder)
+
+
+def test_letter_case_and_a_pasted_space_change_nothing(folder):
+    (folder / "IIIFWR.TOML").write_text('device =\xa0"CPU"\nlevels = ["Page", "LINE"]', encoding="utf-8")
+    found = load_settings(folder)
+    assert (found.device, found.levels) == ("cpu", ("page", "line"))
