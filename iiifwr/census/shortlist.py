@@ -14,7 +14,7 @@ from iiifwr.census.scope import Scope
 from iiifwr.store.packing import unpack_vectors
 from iiifwr.store.records import Status
 
-BEST_SCORERS = 1000
+BEST_SCORERS, LAST_SCORERS = 1000, 100
 RECENT_BOOKS, FROM_EACH = 5, 100
 """The books in which marks were last confirmed add their own best scorers."""
 LATEST_VERDICTS = 200
@@ -52,6 +52,10 @@ def shortlist(scope: Scope, without: Sequence[int] = ()) -> Shortlist:
     chance = chances(pages, evidence[len(rows) :], marked)
     beyond = sum(tally.open_scores for tally in scope.tallies) - pages.scores.sum()
     beyond -= sum(doubted.get(row["id"], row["score"]) for row in _rows(scope, without))
+    # What verdicts did to the last of the best scorers is the best guess at what they would do to the rest.
+    last = slice(BEST_SCORERS - LAST_SCORERS, BEST_SCORERS)
+    if beyond > 0 and (scored := pages.scores[last].sum()):
+        beyond *= chance[last].sum() / scored
     return Shortlist(
         chances={rows[n]["id"]: float(chance[n]) for n in np.argsort(-chance, kind="stable").tolist()},
         statuses=Counter(row["status"] for row in rows),

@@ -40,7 +40,7 @@ def export(
         )
     workspace = options.opened(folder)
     suffix = workspace.exports.format(name).suffix
-    out = out or f"iiifwr-{name.removesuffix('-' + suffix[1:])}{suffix}"
+    out = out or f"iiifwr-{name}".removesuffix(f"-{suffix[1:]}") + suffix
     problems = workspace.exports.write(
         name,
         sys.stdout.buffer if out == "-" else out,

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import getpass
 import hashlib
 import zlib
 from importlib.metadata import version
@@ -22,7 +21,7 @@ from iiifwr.iiif import image, manifests
 from iiifwr.iiif.addresses import Addresses
 from iiifwr.iiif.presentation import Json
 from iiifwr.store.packing import as_json, deflate
-from iiifwr.work.journal import now
+from iiifwr.work.journal import login_name, now
 
 if TYPE_CHECKING:
     from iiifwr.workspace import Workspace
@@ -55,7 +54,7 @@ class Snapshots:
             books = [_packed(freeze(self._workspace, selection, book)) for book in selection.books]
         snapshot_id = _digest(as_json([label, provenance, [row["digest"] for row, _ in books]]).encode())[:16]
         with self._db.writing():
-            signed = [snapshot_id, label, provenance, who or getpass.getuser(), now()]
+            signed = [snapshot_id, label, provenance, who or login_name(), now()]
             if self._db.execute("INSERT OR IGNORE INTO snapshots VALUES (?, ?, ?, ?, ?)", signed).rowcount:
                 for position, (row, marked) in enumerate(books):
                     self._db.execute(

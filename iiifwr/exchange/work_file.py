@@ -5,7 +5,7 @@ from __future__ import annotations
 import codecs
 import json
 from collections.abc import Collection
-from datetime import datetime
+from datetime import MAXYEAR, UTC, datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
@@ -28,10 +28,12 @@ LARGEST_MEGABYTES = 200
 _AS_JSON = ("tags", "replaces")
 
 
-def _has_zone(at: str) -> str:
-    if datetime.fromisoformat(at).tzinfo is None:
-        raise ValueError("a time needs its zone, as in 2027-01-31T09:30:00Z")
-    return at
+def _in_utc(at: str) -> str:
+    """As the journal writes times, which are put in order as text."""
+    moment = datetime.fromisoformat(at)
+    if moment.tzinfo is None or not 1 < moment.year < MAXYEAR:
+        raise ValueError("a time needs its year and zone, as in 2027-01-31T09:30:00Z")
+    return moment.astimezone(UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
 
 
 Key = Annotated[str, Field(pattern=r"^[0-9a-f]{12}$")]
@@ -48,7 +50,7 @@ class _Entry(BaseModel):
 
 class _Signed(_Entry):
     who: Text = Field(min_length=1)
-    at: Annotated[str, AfterValidator(_has_zone)]
+    at: Annotated[str, AfterValidator(_in_utc)]
 
 
 class _Verdict(_Signed):

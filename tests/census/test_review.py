@@ -78,6 +78,16 @@ def test_the_queue_passes_over_unsure_and_skipped_pages_and_says_when_little_is_
     assert (positions(queue), queue.judged, queue.found, queue.waiting, queue.nearly_done) == ([3], 3, 1, 50, True)
 
 
+def test_a_run_of_clean_pages_lowers_what_is_likely_left_beyond_the_shortlist_too(empty, monkeypatch):
+    monkeypatch.setattr(shortlist, "BEST_SCORERS", 10)
+    monkeypatch.setattr(shortlist, "LAST_SCORERS", 5)
+    add_book(empty, "A", [0.1] * 200)
+    assert empty.review.queue().likely_left == 20
+    for _ in range(40):
+        empty.work.judge(empty.review.queue(limit=1).pages[0].id, "no")
+    assert empty.review.queue().likely_left < 8
+
+
 def test_an_empty_workspace_has_empty_answers(empty):
     assert empty.review.queue().pages == empty.review.spot_check().pages == empty.review.ranked().pages == []
     assert empty.census.report().estimate is empty.census.estimate() is None

@@ -91,6 +91,14 @@ def test_work_arrives_whole_with_its_signatures_and_publishes_nothing(busy, ben)
         assert (again.unchanged, again.change, again.conflicts) == (8, None, [])
 
 
+def test_a_time_in_another_zone_is_stored_in_utc(ann, ben):
+    ann.judge(0, "yes")
+    file = json.loads(exported(ann.workspace))
+    file["verdicts"][0]["at"] = "2027-01-31 15:00:00+05:30"
+    ben.workspace.exports.import_work(json.dumps(file).encode())
+    assert work(ben.workspace)["verdicts"][0]["at"] == "2027-01-31T09:30:00.000Z"
+
+
 def test_a_dry_run_changes_nothing(busy, ben):
     assert ben.take(busy, dry_run=True).added == 8
     assert not any(work(ben.workspace).values())
