@@ -23,6 +23,8 @@ if TYPE_CHECKING:
     from iiifwr.plugin.registry import Plugins
     from iiifwr.settings import Settings
 
+HEAT_CELL = 8
+
 
 @dataclass(frozen=True)
 class Finding:
@@ -68,12 +70,13 @@ class Analyst:
             found.features,
         )
 
-    def encode_page(self, view: View, lines: Sequence[Line]) -> list[Sample]:
-        """All the writing on a manuscript page."""
+    def encode_page(self, view: View, lines: Sequence[Line], heat: Heat | None = None) -> list[Sample]:
+        """All the writing on a manuscript page. Without lines, the heat keeps stamps and decoration out."""
         image = view.pixels()
         pixels = _frame_of(image)
         placed = [line.moved(view.region, pixels) for line in lines]
-        samples = self.hands.encode_page(image, placed, self.settings.levels)
+        written = heat and heat.under(view.region, image.shape[1] // HEAT_CELL, image.shape[0] // HEAT_CELL)
+        samples = self.hands.encode_page(image, placed, self.settings.levels, written)
         scale = view.region.h / pixels.h
         return [replace(s, box=s.box.moved(pixels, view.region), period=s.period * scale) for s in samples]
 
@@ -87,7 +90,7 @@ class Analyst:
             crop = image[y : y + h, x : x + w]
             if not crop.size:
                 continue
-            mask = heat and heat.under(Box(x, y, w, h).moved(pixels, view.region), w, h)
+            mask = heat.under(Box(x, y, w, h).moved(pixels, view.region), w, h) if heat else None
             if sample := self.hands.encode_region(crop, mask):
                 samples.append(replace(sample, box=box, period=sample.period * view.region.h / pixels.h))
         return samples

@@ -18,6 +18,10 @@ def file_version(path: str) -> str:
     return f"{status.st_size}-{status.st_mtime_ns}"
 
 
+def printable(name: str) -> str:
+    return name.encode(errors="replace").decode()
+
+
 def named_path(name: str, folder: Path) -> Path:
     """The absolute path for a path or a file: URL, relative to `folder`."""
     if name.lower().startswith("file:"):

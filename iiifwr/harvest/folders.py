@@ -9,7 +9,7 @@ from iiifwr.errors import IiifwrError
 from iiifwr.geometry import Box
 from iiifwr.harvest import upgrade
 from iiifwr.harvest.cache import Cache, Entry
-from iiifwr.harvest.files import UNKNOWN_SIZE, file_version
+from iiifwr.harvest.files import UNKNOWN_SIZE, file_version, printable
 from iiifwr.harvest.records import Book, Failure, Page, Picture
 from iiifwr.images import image_folders, image_size
 
@@ -38,10 +38,6 @@ def read_folder(top: Path, cache: Cache) -> Iterator[Book | Failure]:
 
 def read_single_image(path: Path, cache: Cache) -> Book:
     return _book(path, path.stem, [str(path)], cache, ())
-
-
-def printable(name: str) -> str:
-    return name.encode(errors="replace").decode()
 
 
 def _label(folder: Path, top: Path) -> str:

@@ -9,7 +9,7 @@ from urllib.parse import unquote
 
 from iiifwr.errors import IiifwrError
 from iiifwr.harvest.addresses import is_url
-from iiifwr.harvest.files import file_version, named_path
+from iiifwr.harvest.files import file_version, named_path, printable
 from iiifwr.harvest.records import Failure
 from iiifwr.harvest.values import id_of, objects, type_of
 from iiifwr.tables import read_lines
@@ -33,7 +33,10 @@ def canonical(source: str) -> str:
     """The URL or absolute path that a source stands for."""
     if not (source := source.strip()):
         raise IiifwrError("A source is empty. Give a link, a file or a folder; this folder is written as a dot.")
-    return manifest_url(source) if is_url(source) else str(named_path(source, Path.cwd()))
+    found = manifest_url(source) if is_url(source) else str(named_path(source, Path.cwd()))
+    if printable(found) != found:
+        raise IiifwrError(f"The name {printable(found)} is not UTF-8. Rename it.")
+    return found
 
 
 def manifest_url(link: str) -> str:

@@ -22,8 +22,8 @@ from iiifwr.harvest.documents import (
     read_file,
 )
 from iiifwr.harvest.fetcher import Fetcher
-from iiifwr.harvest.files import file_version, referenced_file
-from iiifwr.harvest.folders import printable, read_folder, read_single_image
+from iiifwr.harvest.files import file_version, printable, referenced_file
+from iiifwr.harvest.folders import read_folder, read_single_image
 from iiifwr.harvest.lists import canonical, read_list
 from iiifwr.harvest.manifests import read_book
 from iiifwr.harvest.pictures import measure

@@ -19,7 +19,9 @@ class AnalysisSettings(BaseModel):
     threshold: float | None = Field(None, gt=0, le=1, description="The score from which a mark is predicted.")
     hands: str = Field("conv-netvlad", description="The hand system, as EXTRACTOR-ENCODER.")
     hands_model: Path | None = Field(None, description="Your own model for the hand system.")
-    levels: tuple[Level, ...] = Field(("page", "passage", "mark"), description="Which samples are indexed.")
+    levels: tuple[Level, ...] = Field(
+        ("page", "passage", "mark"), min_length=1, description="Which samples are indexed."
+    )
     device: Literal["auto", "cpu", "cuda"] = Field("auto", description="Where the networks run.")
     workers: int = Field(default_factory=_cores, ge=1, description="Pages analysed at once on this machine.")
     scheduler: str | None = Field(None, description="The address of a Dask scheduler to analyse pages on.")

@@ -18,7 +18,7 @@ PATHS = ("detector_model", "hands_model")
 
 
 class Settings(ServerSettings, HarvestSettings, AnalysisSettings):
-    model_config = ConfigDict(frozen=True, extra="forbid", hide_input_in_errors=True)
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, hide_input_in_errors=True)
 
     @field_validator("device", "log_format", mode="before")
     @classmethod

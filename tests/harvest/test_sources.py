@@ -197,6 +197,7 @@ def test_a_canvas_without_any_size_gets_its_images(library, fetcher):
         assert (book.pages[0].width, book.pages[0].height) == (150, 200)
 
 
-def test_an_empty_source_is_not_the_current_folder(fetcher):
-    with pytest.raises(IiifwrError, match="empty"):
-        list(harvest([""], fetcher))
+@pytest.mark.parametrize(("source", "cause"), [("", "is empty"), ("caf\udce9", "not UTF-8")], ids=["empty", "latin"])
+def test_a_source_that_cannot_be_recorded_is_refused(fetcher, source, cause):
+    with pytest.raises(IiifwrError, match=cause):
+        list(harvest([source], fetcher))

@@ -32,6 +32,8 @@ def test_a_file_saved_by_notepad_with_other_spellings_reads_like_a_clean_one(fol
     [
         ("treshold = 0.5", r"treshold in .*iiifwr.toml is not a setting. Did you mean threshold\?"),
         ("threshold = 7", r"Correct threshold in .*iiifwr.toml: .*less than or equal to 1"),
+        ("cache_gb = inf", r"Correct cache_gb in .*finite"),
+        ('levels = ""', r"Correct levels in .*at least 1"),
         ("threshold = 0,5", r"iiifwr.toml cannot be read.*line 1"),
         ("workers = 1\nWorkers = 2", r"sets workers twice"),
     ],
