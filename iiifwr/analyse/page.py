@@ -75,7 +75,7 @@ class Analyst:
         image = view.pixels()
         pixels = _frame_of(image)
         placed = [line.moved(view.region, pixels) for line in lines]
-        written = heat and heat.under(view.region, image.shape[1] // HEAT_CELL, image.shape[0] // HEAT_CELL)
+        written = heat.under(view.region, image.shape[1] // HEAT_CELL, image.shape[0] // HEAT_CELL) if heat else None
         samples = self.hands.encode_page(image, placed, self.settings.levels, written)
         scale = view.region.h / pixels.h
         return [replace(s, box=s.box.moved(pixels, view.region), period=s.period * scale) for s in samples]

@@ -71,7 +71,7 @@ def plan_samples(db: Database, page_id: int) -> SamplePlan:
     )
     boxes = tuple(box_of(mark) for mark in marks if not manuscript or mark["score"] is None)
     layout = db.column("SELECT lines FROM layouts WHERE page_id = ?", [page_id]) if whole_page else None
-    heat = None if manuscript else page["detected_by"]
+    heat = None if layout else page["detected_by"]
     inputs = (model_id, page["digest"], heat, layout, [box.whole() for box in boxes])
     return SamplePlan(model_id, whole_page, boxes, hashlib.sha256(repr(inputs).encode()).hexdigest()[:16])
 

@@ -10,7 +10,7 @@ from iiifwr.geometry import Box
 from iiifwr.search.records import Query, Writing
 from tests.demo import marks_on, page_of, samples_on
 from tests.library import Leaf
-from tests.run.books import CLEAN, MARKED, OTHER_MARKED, leaves, results, scan, statuses, stock
+from tests.run.books import CLEAN, MARKED, OTHER_MARKED, WRITTEN, leaves, results, scan, statuses, stock
 from tests.shared_data import DEMO
 
 
@@ -92,6 +92,14 @@ def test_a_new_detector_looks_again_from_the_cache_and_a_rejected_mark_stays_rej
     library.log.clear()
     assert empty.run([source]).total == 2
     assert (statuses(empty, "book"), library.requests("image")) == (["clean", "predicted"], [])
+
+
+def test_a_new_detector_encodes_a_manuscript_again_since_its_heat_says_what_is_writing(library, empty):
+    source = library.add_book("book", leaves(WRITTEN))
+    empty.run([source])
+    with empty.db.writing():
+        empty.db.execute("UPDATE models SET hash = 'older' WHERE role = 'detector'")
+    assert empty.run([source]).encoded == 1
 
 
 def test_a_new_threshold_needs_no_detection(workspace):
