@@ -13,7 +13,7 @@ from iiifwr.plugin.marks import Detection
 THUMBNAIL = 320
 INK = 0.78
 """Of the paper's brightness."""
-LEAST_INK = 0.004
+LEAST_INK = 0.007
 """The share of a page below which its ink says nothing of the book: a blank leaf, or a name on a flyleaf."""
 WRITTEN_PAGE = 0.5
 """The share of handwriting from which a page counts as written rather than printed."""

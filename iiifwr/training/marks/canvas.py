@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from iiifwr.training.marks.chance import Alpha, Chance, Pixels
-from iiifwr.training.marks.leaves import WRITTEN, darkness, resized
+from iiifwr.training.marks.leaves import BLANK, DECOY, UNKNOWN, WRITTEN, darkness, resized
 from iiifwr.training.marks.scanning import darken
 
 Place = Literal["free", "beside", "below", "over"]
@@ -14,6 +14,8 @@ Place = Literal["free", "beside", "below", "over"]
 
 SPOTS_TRIED = 96
 LEAST_INK = 14
+PLAIN_ON_PAPER, PLAIN_IN_PRINT = 7.0, 30.0
+"""Pixels' worth of black from which a mark must be found. Demanding fainter ones would teach a network to guess."""
 TOO_DARK = 60
 COVER = np.ones((9, 11), np.uint8)
 
@@ -33,9 +35,14 @@ class Canvas:
         flow = np.clip(0.9 + self.chance.field(alpha.shape, 14) * self.chance.between(0.03, 0.2), 0.4, 1.1)
         darken(self.image[spot], np.minimum(alpha * flow * strength, 1), colour)
         strokes = (alpha > 0.22).astype(np.uint8)
-        self.taken[spot] |= cv2.dilate(strokes, np.ones((3, 3), np.uint8)) > 0
+        cover, target = cv2.dilate(strokes, COVER) > 0, self.target[spot]
         if written:
-            self.target[spot][cv2.dilate(strokes, COVER) > 0] = WRITTEN
+            crowded = place == "below" or self.taken[spot].mean() > 0.04
+            plain = alpha.sum() * strength * (1 - colour.mean()) > (PLAIN_IN_PRINT if crowded else PLAIN_ON_PAPER)
+            target[cover] = WRITTEN if plain else UNKNOWN
+        else:
+            target[cover & (target == BLANK)] = DECOY
+        self.taken[spot] |= cv2.dilate(strokes, np.ones((3, 3), np.uint8)) > 0
 
     def _fitted(self, alpha: Alpha, turn: float) -> Alpha:
         alpha = resized(alpha, self.scale)
@@ -63,7 +70,7 @@ class Canvas:
             return np.asarray((table[y1, x1] - table[y0, x1] - table[y1, x0] + table[y0, x0]) / ((y1 - y0) * (x1 - x0)))
 
         cost = share(sums, inset=min(3, (height - 1) // 2))
-        allowed = (share(self._no_paper) < 0.03) & (cost < (0.4 if place == "over" else 0.12))
+        allowed = (share(self._no_paper) < 0.03) & (cost < (0.35 if place == "over" else 0.08))
         if place == "beside":
             cost = cost - 0.6 * share(sums, sideways=20)
         elif place == "below":

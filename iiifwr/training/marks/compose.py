@@ -13,16 +13,17 @@ from iiifwr.plugin.training import LabelledPage
 from iiifwr.training.marks import inks, lookalikes, scanning
 from iiifwr.training.marks.canvas import Canvas
 from iiifwr.training.marks.chance import Chance, Pixels, repeated
-from iiifwr.training.marks.leaves import Leaf, by_book, ink_of, paper_of, read_leaf
+from iiifwr.training.marks.leaves import DECOY, UNKNOWN, Leaf, by_book, ink_of, paper_of, read_leaf
 from iiifwr.training.marks.reader import Reader
 from iiifwr.training.marks.scripts import block, inked, read_hands, set_fonts
 
-HARD_SPOTS_A_PAGE = 3
-SOURCES = {"clean": 0.62, "hard": 0.08, "typeset": 0.12, "marked": 0.1, "manuscript": 0.08}
+HARD_SPOTS = 3
+"""At most, from one page."""
+SOURCES = {"clean": 0.59, "hard": 0.11, "typeset": 0.08, "marked": 0.14, "manuscript": 0.08}
 
 
 class Composer:
-    """Call it with a random generator for an RGB crop and its target: BLANK, UNKNOWN or WRITTEN for each pixel."""
+    """Call it with a random generator for an RGB crop and its target: a code of `leaves` for each pixel."""
 
     def __init__(
         self,
@@ -42,7 +43,8 @@ class Composer:
         self.hard: list[tuple[Leaf, Pixels]] = []
         """Spots of clean pages that a network took for handwriting."""
         self._clean = by_book(self.clean)
-        self._marked = by_book([leaf for leaf in written if not leaf.page.lines])
+        self._boxed = [leaf for leaf in written if not leaf.page.lines]
+        self._marked = by_book(self._boxed)
         self._manuscripts = [leaf for leaf in written if leaf.page.lines]
         scripts = repeated((read_hands(hands) if hands else []) + set_fonts(fonts), lambda script: script.weight)
         self._reader = Reader([script for script in scripts if not script.is_type], written)
@@ -53,12 +55,14 @@ class Composer:
         pools = {"hard": self.hard, "marked": self._marked, "manuscript": self._manuscripts}
         source = chance.weighted({name: share for name, share in SOURCES.items() if pools.get(name, self._clean)})
         canvas = self._crop(chance, source)
-        bitonal = source in ("clean", "typeset") and chance.happens(0.03)
+        bitonal = source in ("clean", "typeset") and chance.happens(0.04)
         if source != "manuscript" and self._clean:
-            for _ in range(chance.pick([0, 0, 1, 1, 2, 3])):
+            for _ in range(chance.pick([0, 0, 1, 1, 2, 3]) if source != "hard" else 0):
                 lookalikes.add(canvas, chance.pick(self._fonts), chance.pick(self._clean).image)
             if not bitonal and chance.happens(0.25):
                 self._show_through(canvas)
+        if source == "clean" and chance.happens(0.04):
+            scanning.rule_by_hand(chance, canvas.image)
         if source in ("clean", "typeset"):
             for _ in range(chance.pick([0, 0, 1, 1, 1, 2, 3])):
                 self._reader.mark(canvas, faintest=0.7 if bitonal else 0)
@@ -67,14 +71,19 @@ class Composer:
         return np.ascontiguousarray(np.rot90(image, turns)), np.ascontiguousarray(np.rot90(canvas.target, turns))
 
     def learn_from(self, detector: Detector) -> None:
-        """Show the spots of clean pages that this detector takes for handwriting more often than the rest."""
+        """Use what a detector finds: on clean pages as hard cases, and on marked ones as marks that may lack a box."""
         with ThreadPoolExecutor(4) as pool:
-            found = list(pool.map(detector.detect, [leaf.image for leaf in self.clean]))
-        self.hard = [
-            (leaf, np.array([mark.box.x + mark.box.w / 2, mark.box.y + mark.box.h / 2]))
-            for leaf, detection in zip(self.clean, found, strict=True)
-            for mark in detection.marks[:HARD_SPOTS_A_PAGE]
-        ]
+            leaves = self.clean + self._boxed
+            found = list(pool.map(detector.detect, [leaf.image for leaf in leaves]))
+        for leaf, detection in zip(leaves, found, strict=True):
+            for x, y, w, h in (
+                mark.box.whole() for mark in detection.marks[: None if leaf.page.marked else HARD_SPOTS]
+            ):
+                if leaf.page.marked:
+                    part = leaf.target[y : y + h, x : x + w]
+                    np.maximum(part, UNKNOWN, out=part)
+                else:
+                    self.hard.append((leaf, np.array([x + w / 2, y + h / 2])))
 
     def _crop(self, chance: Chance, source: str) -> Canvas:
         scale = chance.size(*self.scales) * (chance.between(1, 1.7) if chance.happens(0.08) else 1)
@@ -100,13 +109,15 @@ class Composer:
         # One pass gives the target and where the leaf is.
         target = cv2.warpAffine(leaf.target + 1, warp, size, flags=cv2.INTER_NEAREST)
         on_leaf = (target > 0).astype(np.uint8)
-        way = cv2.INTER_CUBIC if chance.happens(0.25) else cv2.INTER_LINEAR
+        way = cv2.INTER_CUBIC if chance.happens(0.35) else cv2.INTER_LINEAR
         image = cv2.warpAffine(leaf.image, warp, size, flags=way, borderMode=cv2.BORDER_REPLICATE)
         if source == "typeset":
             image = self._typeset(chance, image, scale)
         if not on_leaf.all():
             image = cv2.copyTo(image, on_leaf, scanning.ground(chance, self.side, chance.pick(self._fonts)))
         target -= on_leaf
+        if source == "hard":
+            cv2.circle(target, (warp @ (*spot, 1)).astype(int).tolist(), 24, DECOY, cv2.FILLED)
         if chance.happens(0.15):
             image, target, on_leaf = _curled(chance, image, target, on_leaf)
         return Canvas(chance, image, target, on_leaf, scale)

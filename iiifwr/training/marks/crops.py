@@ -13,10 +13,13 @@ from torch import Tensor
 
 from iiifwr.training.marks.chance import Pixels
 from iiifwr.training.marks.compose import Composer
+from iiifwr.training.marks.leaves import WRITTEN
+from iiifwr.training.marks.network import CELL
 
 KEPT = 6000
 """Crops in the ring that the composing processes keep renewing."""
 FIRST_FILL = 40
+EVENTFUL = 0.75
 
 
 class Crops:
@@ -30,8 +33,9 @@ class Crops:
         rng = np.random.default_rng(int(torch.randint(2**62, ())))
         batch = torch.empty((count, side, side, 4), dtype=torch.uint8, pin_memory=device.type == "cuda")
         for place in batch.numpy():
-            y, x = rng.integers(self.composer.side - side + 1, size=2)
-            place[:] = self._crop(rng)[y : y + side, x : x + side]
+            crop = self._crop(rng)
+            y, x = _corner(crop[..., 3], side, rng)
+            place[:] = crop[y : y + side, x : x + side]
         batch = batch.to(device, non_blocking=True)
         gain = 1 + 0.1 * torch.randn(count, 1, 1, 1, device=device) + 0.015 * torch.randn(count, 1, 1, 3, device=device)
         rgb = 255 - (255 - batch[..., :3]) * gain
@@ -39,6 +43,18 @@ class Crops:
 
     def _crop(self, rng: np.random.Generator) -> Pixels:
         return cv2.merge(self.composer(rng))
+
+
+def _corner(target: Pixels, side: int, rng: np.random.Generator) -> tuple[int, int]:
+    """Of a part of a crop. Most parts hold a mark or a decoy, since plain print teaches little."""
+    room = len(target) - side
+    rows, columns = np.nonzero(target[::CELL, ::CELL] >= WRITTEN)
+    choice, which, down, across = rng.random(4).tolist()
+    if not len(rows) or choice > EVENTFUL:
+        return round(down * room), round(across * room)
+    n = int(which * len(rows))
+    y, x = (int(cell * CELL - side * (0.2 + 0.6 * draw)) for cell, draw in ((rows[n], down), (columns[n], across)))
+    return min(max(y, 0), room), min(max(x, 0), room)
 
 
 class RingOfCrops(Crops):

@@ -15,7 +15,8 @@ from iiifwr.training.marks.chance import Alpha, Pixels, repeated
 LEAF_HEIGHT = 1024
 """Every size in this package is in pixels of a leaf this high."""
 WIDEST = 1.6
-BLANK, UNKNOWN, WRITTEN = 0, 1, 2
+BLANK, UNKNOWN, WRITTEN, DECOY = 0, 1, 2, 3
+"""What a pixel of a target holds. A decoy is not handwriting, but is worth a close look."""
 
 
 @dataclass(frozen=True)
@@ -102,5 +103,5 @@ def _target(page: LabelledPage, image: Pixels) -> Pixels:
     for box in boxes:
         x, y, w, h = box.within(frame).whole()
         if (near := near_ink[y : y + h, x : x + w]).size:
-            target[y : y + h, x : x + w][near > min(near.max() / 2, 0.15)] = WRITTEN
+            target[y : y + h, x : x + w][near > np.clip(near.max() / 2, 0.08, 0.15)] = WRITTEN
     return target

@@ -1,6 +1,7 @@
 """What is not handwriting but has been taken for it: stamps, diagrams, rules, fibres and scraps of woodcuts."""
 
 import math
+from dataclasses import replace
 
 import cv2
 import numpy as np
@@ -9,10 +10,20 @@ from iiifwr.training.marks import inks
 from iiifwr.training.marks.canvas import Canvas, Place
 from iiifwr.training.marks.chance import Alpha, Chance, Pixels
 from iiifwr.training.marks.leaves import ink_of, resized
-from iiifwr.training.marks.scripts import Script, block, inked
+from iiifwr.training.marks.scripts import NUMBER_LINES, Script, block, inked
 
 WHITE = 255
-KINDS = {"scrap": 0.3, "type": 0.3, "stamp": 0.07, "diagram": 0.04, "rule": 0.08, "fibre": 0.08, "specks": 0.13}
+KINDS = {
+    "scrap": 0.28,
+    "type": 0.24,
+    "number": 0.1,
+    "initial": 0.025,
+    "stamp": 0.07,
+    "diagram": 0.04,
+    "rule": 0.07,
+    "fibre": 0.05,
+    "specks": 0.11,
+}
 
 
 def add(canvas: Canvas, font: Script, page: Pixels) -> None:
@@ -20,21 +31,28 @@ def add(canvas: Canvas, font: Script, page: Pixels) -> None:
     chance = canvas.chance
     kind = chance.weighted(KINDS)
     place: Place = "free" if chance.happens(0.55) else "beside"
-    colours, strength, turn = inks.PRINT, chance.between(0.3, 1.25), chance.rng.normal(0, 1.2)
+    colours, strength, turn = inks.PRINT, chance.between(0.7, 1.25), chance.rng.normal(0, 1)
+    if chance.happens(0.12):
+        strength /= 2
     if kind == "type":
         shapes = block(chance, font, int(chance.size(25, 400)), chance.pick([1, 1, 1, 2, 3, 5]))
         alpha = inked(chance, shapes, chance.size(3.2, 7) * chance.pick([1, 1, 1, 2]), is_type=True)
-        turn += chance.weighted({0.0: 16, 90.0: 1, chance.between(-60, 60): 1})
+        turn += chance.weighted({0.0: 40, 90.0: 2, chance.between(-60, 60): 1})
+    elif kind == "number":
+        shapes = block(chance, replace(font, lines=font.lines[:NUMBER_LINES]), chance.whole(35, 80), 1)
+        alpha = inked(chance, shapes, chance.size(4.5, 10), is_type=True)
+    elif kind == "initial":
+        alpha, colours, place = initial(chance, font), inks.RUBRIC, "beside"
     elif kind == "scrap":
         alpha = print_scrap(chance, page)
     elif kind == "stamp":
-        alpha, colours, place, turn = stamp(chance, font, page), inks.STAMP, "over", turn * 15
+        alpha, colours, place, turn = stamp(chance, font, page) * 0.8, inks.STAMP, "over", turn * 15
     elif kind == "diagram":
         alpha = diagram(chance, font)
     elif kind == "rule":
         alpha, turn = rule(chance), turn / 3
     elif kind == "fibre":
-        alpha, colours, strength = fibre(chance), inks.DIRT, strength / 2
+        alpha, colours, strength = fibre(chance), inks.DIRT, strength * chance.between(0.2, 0.5)
     else:
         alpha, colours = specks(chance), inks.DIRT
     canvas.lay(alpha, chance.colour(colours), strength, place, turn=turn, written=False)
@@ -52,6 +70,19 @@ def print_scrap(chance: Chance, image: Pixels) -> Alpha:
         cut[0] = 0
         alpha *= cv2.dilate(cut[labels.astype(np.intp)], np.ones((3, 3), np.uint8)) == 0
     return resized(alpha, chance.size(0.6, 1.2) if chance.happens(0.8) else chance.size(1.2, 2.2))
+
+
+def initial(chance: Chance, font: Script) -> Alpha:
+    """A rubricator's capital: a fat letter with hairline tails."""
+    letter = cv2.dilate(np.pad(block(chance, font, 26, 1), 2), np.ones((1, chance.whole(1, 4)), np.uint8))
+    side = chance.whole(60, 150)
+    canvas = np.pad(cv2.resize(letter, (side, side), interpolation=cv2.INTER_CUBIC), side // 2)
+    for _ in range(chance.whole(0, 3)):
+        start = chance.pick(np.argwhere(canvas >= canvas.max()).tolist())[::-1]
+        tail = start + np.cumsum(chance.rng.normal(0, side / 7, (5, 2)) * [[0], [1], [1], [1], [1]], 0)
+        curve = cv2.resize(tail, (2, 40), interpolation=cv2.INTER_CUBIC)
+        cv2.polylines(canvas, [curve.astype(np.int32)], False, WHITE, 3)
+    return resized(canvas, 0.5).astype(np.float32) / WHITE
 
 
 def stamp(chance: Chance, font: Script, image: Pixels) -> Alpha:

@@ -7,7 +7,7 @@ from torch.nn import functional
 from iiifwr.training.marks.leaves import UNKNOWN, WRITTEN
 from iiifwr.training.marks.network import CELL
 
-CELLS, FALSE_PEAK, MISSED_PEAK = 4.0, 0.3, 0.15
+CELLS, FALSE_PEAK, MISSED_PEAK = 4.0, 0.25, 0.2
 """The weights of the three parts."""
 OUT_OF_PLAY = -12.0
 

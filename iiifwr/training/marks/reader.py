@@ -10,7 +10,7 @@ from iiifwr.training.marks.chance import Alpha, Chance
 from iiifwr.training.marks.leaves import WRITTEN, Leaf, by_book, ink_of, lone_marks, resized
 from iiifwr.training.marks.scripts import Script, block, inked
 
-NOTES = {"note": 0.4, "word": 0.12, "gloss": 0.06, "passage": 0.1, "real": 0.04}
+NOTES = {"note": 0.4, "word": 0.12, "gloss": 0.04, "passage": 0.1, "real": 0.05}
 """From a hand's lines (the first three), cut from a manuscript page, or lifted from a marked page."""
 DRAWINGS = {
     pen.shelfmark: 0.13,
@@ -53,10 +53,10 @@ class Reader:
                 place, turn = "beside", turn / 3
         if chance.happens(0.36):
             grain = chance.field(alpha.shape, chance.between(1.2, 2.5)) * chance.between(0.05, 0.25)
-            alpha, colours, strength = alpha * np.clip(0.8 + grain, 0, 1), inks.PENCIL, chance.size(0.22, 0.95)
+            alpha, colours, strength = alpha * np.clip(0.8 + grain, 0, 1), inks.PENCIL, chance.size(0.25, 1.0)
         else:
             colours, strength = inks.PEN, chance.between(0.45, 1.3)
-        strength = max(strength, faintest, 0.45 if place == "over" else 0)
+        strength = max(strength, faintest, 0.7 if place in ("over", "below") else 0)
         canvas.lay(alpha, chance.colour(colours), strength, place, turn=turn, written=True)
 
     def note(self, chance: Chance, kind: str) -> Alpha:
@@ -68,8 +68,8 @@ class Reader:
             part = np.s_[y : y + chance.whole(35, 160), x : x + chance.whole(70, 300)]
             return resized(ink_of(leaf.image[part]) * (leaf.target[part] == WRITTEN), chance.between(0.7, 1.4))
         if kind == "note":
-            width, count, period = chance.size(70, 520), chance.pick([1, 1, 2, 2, 3, 4, 6, 9]), chance.size(3.6, 12)
+            width, count, period = chance.size(70, 520), chance.pick([1, 1, 2, 2, 3, 4, 6, 9]), chance.size(3.8, 12)
         else:
-            width, count = chance.size(35, 150), 1
-            period = chance.size(3.2, 5.5) if kind == "gloss" else chance.size(4.5, 16)
+            width, count = chance.size(45, 170), 1
+            period = chance.size(3.8, 6) if kind == "gloss" else chance.size(4.5, 16)
         return inked(chance, block(chance, chance.pick(self.hands), int(width), count), period, is_type=False)

@@ -3,6 +3,7 @@
 import cv2
 import numpy as np
 
+from iiifwr.training.marks import inks
 from iiifwr.training.marks.chance import Alpha, Chance, Pixels
 from iiifwr.training.marks.leaves import darkness, resized
 from iiifwr.training.marks.scripts import Script, block
@@ -62,13 +63,21 @@ def age(chance: Chance, image: Pixels) -> None:
         image[:] = cv2.addWeighted(cv2.addWeighted(image, 1, relief, -depth, 0), 1, np.roll(relief, 3, 1), depth / 2, 0)
 
 
+def rule_by_hand(chance: Chance, image: Pixels) -> None:
+    """The pale red lines that made a printed book look like a manuscript, in place."""
+    alpha = np.zeros(image.shape[:2], np.float32)
+    alpha[:: chance.whole(11, 26)] = alpha[:, chance.whole(0, image.shape[1] - 1)] = chance.between(0.2, 0.6)
+    darken(image, cv2.blur(alpha, (2, 2)), chance.colour([inks.RED, inks.VIOLET, inks.SEPIA]))
+
+
 def rescan(chance: Chance, image: Pixels, *, bitonal: bool) -> Pixels:
     """The same page under another light, lens and encoder."""
     if bitonal:
-        ink = cv2.GaussianBlur(darkness(resized(image, 1.5)), (3, 3), 0.6) > chance.between(0.15, 0.3)
+        dark = cv2.GaussianBlur(darkness(resized(image, 1.5)), (3, 3), 0.6)
+        ink = dark * (1 + chance.field(dark.shape, 2) * chance.between(0, 0.25)) > chance.between(0.12, 0.3)
         grey = cv2.resize(np.where(ink, np.uint8(0), np.uint8(255)), image.shape[1::-1], interpolation=cv2.INTER_AREA)
         return cv2.cvtColor(grey, cv2.COLOR_GRAY2RGB)
-    if chance.happens(0.25):
+    if chance.happens(0.18):
         shade = np.clip(chance.field(image.shape, 400, chance.size(80, 400)) * 0.17 + 0.15, 0, 0.6)
         darken(image, shade, chance.colour(GROUNDS[:2]))
     if chance.happens(0.45):
@@ -99,6 +108,6 @@ def _tones(chance: Chance, paper: float) -> Pixels:
     )
     tones = np.clip(LEVELS * gain * cast * chance.rng.uniform(0.98, 1.02, 3), 0, 1) ** chance.size(0.7, 1.6)
     if chance.happens(0.25):
-        haze = chance.between(0.1, 0.45)
+        haze = chance.between(0.1, 0.35)
         tones = tones * (1 - haze) + haze * chance.between(0.45, 0.9)
     return np.asarray(tones * 255, np.uint8)[:, None]

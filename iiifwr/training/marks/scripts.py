@@ -19,13 +19,15 @@ PERIOD = 10
 STORED_PERIOD = 20
 TYPE_SIZE = 40
 LINES_A_PAGE, LINES_A_FONT = 10, 30
+NUMBER_LINES = 3
+"""A font's first lines hold nothing but page numbers."""
 LEAST_INK = 600
-CENTURY_WEIGHTS = {15: 0.7, 16: 4.0, 17: 3.0, 18: 2.5, 19: 3.0, 20: 1.5, 21: 0.6}
+CENTURY_WEIGHTS = {15: 1.0, 16: 4.0, 17: 3.0, 18: 2.5, 19: 3.0, 20: 1.5, 21: 0.6}
 """Readers of printed books wrote cursives; the book hands of earlier centuries are too like type."""
-BOOK_HAND_WEIGHT = 0.1
-FORMAL = 0.235
-"""The `uprightness` from which an old hand could pass for type."""
-FONT_WEIGHTS = {"italic": 1.5, "script": 0.6, "modern": 0.6, "hand": 12}
+BOOK_HAND_WEIGHT = 0.3
+FORMAL, FORMAL_WEIGHT = 0.235, 0.3
+"""The `uprightness` from which an old hand could pass for type, and how much less it is then used."""
+FONT_WEIGHTS = {"italic": 1.2, "script": 0.4, "modern": 0.6, "hand": 12}
 """By the name of the font's folder; any other counts once. Fonts in `hand` imitate handwriting, and count as it."""
 LATIN = ([*"bcdfghjklmnprstvwxyz", "ct", "ff", "gr", "qu", "st", "th"], [*"aeeiiouy", "ae", "ou"])
 GREEK = ([*"βγδζθκλμνξπρστφχψ"], [*"αεηιουωάέὴῶ"])
@@ -62,9 +64,9 @@ def _hand(folder: Path, row: dict[str, Any]) -> Script:
             lines.append(part & inside)
     lines = [_trimmed(line) for line in lines if np.count_nonzero(line) >= LEAST_INK]
     century = row.get("century") or 19
-    if lines and century < 19 and np.mean([uprightness(line) for line in lines[:4]]) > FORMAL:
-        lines = []
-    return Script(lines, CENTURY_WEIGHTS.get(century, BOOK_HAND_WEIGHT), is_type=False)
+    formal = lines and century < 19 and np.mean([uprightness(line) for line in lines[:4]]) > FORMAL
+    weight = CENTURY_WEIGHTS.get(century, BOOK_HAND_WEIGHT)
+    return Script(lines, weight * FORMAL_WEIGHT if formal else weight, is_type=False)
 
 
 def uprightness(ink: Pixels) -> float:
@@ -84,9 +86,11 @@ def set_fonts(folder: Path | None) -> list[Script]:
     scripts = []
     for style, font in fonts:
         lines = []
-        for _ in range(LINES_A_FONT):
+        for number in range(LINES_A_FONT):
             line = Image.new("L", (TYPE_SIZE * 28, TYPE_SIZE * 3 // 2))
-            ImageDraw.Draw(line).text((4, TYPE_SIZE * 1.1), _text(chance, style), 255, font, anchor="ls")
+            ImageDraw.Draw(line).text(
+                (4, TYPE_SIZE * 1.1), _text(chance, style, number < NUMBER_LINES), 255, font, anchor="ls"
+            )
             pixels = np.asarray(line)
             lines.append(pixels[:, : sum(cv2.boundingRect(pixels)[::2]) + 1])
         scripts.append(Script(lines, FONT_WEIGHTS.get(style, 1), is_type=style != "hand"))
@@ -100,7 +104,9 @@ def _font(path: Path) -> ImageFont.FreeTypeFont:
         raise IiifwrError(f"{path} is not a usable font. Take it out of the folder.") from None
 
 
-def _text(chance: Chance, style: str) -> str:
+def _text(chance: Chance, style: str, numbers: bool) -> str:
+    if numbers:
+        return "  ".join(str(int(chance.size(1, 700))) for _ in range(20))
     consonants, vowels = GREEK if style == "greek" else LATIN
     references, capitals = chance.happens(0.25), chance.happens(0.1) and style not in ("script", "hand")
     words = []

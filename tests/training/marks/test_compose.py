@@ -13,7 +13,7 @@ from iiifwr.training.marks import pen
 from iiifwr.training.marks.canvas import Canvas
 from iiifwr.training.marks.chance import Chance
 from iiifwr.training.marks.compose import Composer
-from iiifwr.training.marks.leaves import BLANK, LEAF_HEIGHT, UNKNOWN, WRITTEN, lone_marks, read_leaf
+from iiifwr.training.marks.leaves import BLANK, DECOY, LEAF_HEIGHT, UNKNOWN, WRITTEN, lone_marks, read_leaf
 from iiifwr.training.marks.scripts import read_hands, set_fonts
 from tests.marked_pages import NOTE, PAPER, labelled_pages, printed_page
 
@@ -41,8 +41,9 @@ def hands(tmp_path_factory):
     return folder
 
 
-def test_only_cursive_training_hands_are_read(hands):
-    assert len(read_hands(hands)) == 1
+def test_only_training_hands_are_read_and_formal_ones_count_less(hands):
+    cursive, formal = read_hands(hands)
+    assert cursive.weight > formal.weight
 
 
 def test_a_broken_font_is_named(tmp_path):
@@ -57,7 +58,7 @@ def test_crops_are_well_formed_and_both_kinds_come_up(pages, hands):
     assert {(rgb.shape, rgb.dtype.name, target.shape) for rgb, target in crops} == {
         ((192, 192, 3), "uint8", (192, 192))
     }
-    assert set(np.unique([target for _, target in crops])) == {BLANK, UNKNOWN, WRITTEN}
+    assert set(np.unique([target for _, target in crops])) == {BLANK, UNKNOWN, WRITTEN, DECOY}
     assert 0.4 < np.mean([(target == WRITTEN).any() for _, target in crops]) < 0.85
 
 
@@ -89,6 +90,14 @@ def test_a_detectors_false_hits_on_clean_pages_become_hard_spots(pages):
     assert [(leaf.page, tuple(spot)) for leaf, spot in composer.hard] == [(page, (110, 220)) for page in pages[:2]]
 
 
+def test_a_faint_speck_of_a_mark_is_not_demanded():
+    for strength, code in ((1, WRITTEN), (0.1, UNKNOWN)):
+        page = np.full((200, 200, 3), PAPER, np.uint8)
+        canvas = Canvas(Chance(0), page, np.zeros((200, 200), np.uint8), np.ones((200, 200), np.uint8), 1)
+        canvas.lay(np.ones((2, 20), np.float32), BLACK, strength, "free", turn=0, written=True)
+        assert canvas.target.max() == code
+
+
 def test_a_box_labels_its_ink_and_lets_it_be_lifted(pages):
     leaf = read_leaf(pages[2])
     found = Box(*cv2.boundingRect((leaf.target == WRITTEN).astype(np.uint8)))
@@ -102,7 +111,7 @@ def test_the_target_covers_what_was_written_and_keeps_off_the_print(draw):
         page, chance = printed_page(height=420), Chance(seed)
         canvas = Canvas(chance, page.copy(), np.zeros((420, 420), np.uint8), np.ones((420, 420), np.uint8), 1)
         canvas.lay(draw(chance), BLACK, 1, "free", turn=5, written=True)
-        new_ink, written = (page.astype(int) - canvas.image).max(2) > 70, canvas.target == WRITTEN
+        new_ink, written = (page.astype(int) - canvas.image).max(2) > 70, canvas.target != BLANK
         assert new_ink.any()
         assert written[new_ink].all()
         assert (page[written] != PAPER).any(1).mean() < 0.1

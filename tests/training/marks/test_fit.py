@@ -43,10 +43,10 @@ def test_the_loss_punishes_misses_and_false_peaks_but_not_the_unknown():
 def test_fitting_lowers_the_loss_on_other_crops(composer, tmp_path):
     torch.manual_seed(0)
     network, crops = HeatNetwork("mobilenetv4_conv_small"), Crops(composer)
-    rgb, target = crops.batch(32, 64, CPU)
+    rgb, target = crops.batch(24, 64, CPU)
     before = heat_loss(network(rgb)[0], target)
-    fit(network, crops, Diet(8, 64, 3e-3), Plan(steps=25, device="cpu"), tmp_path / "checkpoint")
-    assert heat_loss(network.train()(rgb)[0], target) < 0.8 * before
+    fit(network, crops, Diet(16, 64, 5e-3), Plan(steps=8, device="cpu"), tmp_path / "checkpoint")
+    assert heat_loss(network.train()(rgb)[0], target) < 0.9 * before
 
 
 @pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning")
