@@ -10,10 +10,11 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from iiifwr.analyse.passages import group_passages
+from iiifwr.analyse.passages import group_passages, written_lines
 from iiifwr.errors import IiifwrError
 from iiifwr.geometry import Box
 from iiifwr.ink import Ink, cut_ink, find_lines, layout_lines, layout_mask
+from iiifwr.ink.lines import NO_LINE
 from iiifwr.plugin.hands import Encoder, Extractor, Features
 from iiifwr.plugin.hooks import ModelChoice
 from iiifwr.plugin.layout import Line
@@ -23,9 +24,11 @@ if TYPE_CHECKING:
     from iiifwr.plugin.registry import Plugins
     from iiifwr.settings import Settings
 
-RECIPE = "ink 1"
+RECIPE = "ink 2"
 """Part of every model's name. Change it when the same image would give other vectors."""
 LEAST_HEAT = 64
+LEAST_PASSAGE_INK = 8
+"""Found passages with less are leaf numbers, initials and scraps, which all resemble one another."""
 INK_PER_LINE = 30
 """A typical line's `Sample.ink`."""
 
@@ -64,62 +67,69 @@ class HandSystem:
         self.name, self.extractor, self.encoder = name, extractor, encoder
         self.model = content_hash(recipe=f"{RECIPE} {name} {extractor.model} {encoder.model}")
         self.size = encoder.size
+        self._full_square = 255 * extractor.period**2
 
     def encode_region(
         self, image: NDArray[np.uint8], heat: NDArray[np.uint8] | None = None, level: str = "mark"
     ) -> Sample | None:
         """All the writing in an image as one sample, or None without ink. `heat` keeps print out."""
-        mask = None
-        if heat is not None:
-            mask = (cv2.resize(heat, image.shape[1::-1]) >= LEAST_HEAT).astype(np.uint8)
-        ink = cut_ink(image, self.extractor.period, mask)
+        mask = None if heat is None else cv2.resize(heat, image.shape[1::-1]) >= LEAST_HEAT
+        ink = cut_ink(image, self.extractor.period, mask, whole_strokes=True)
         if ink is None:
             return None
-        amount = self._amount(float(ink.pixels.sum()))
+        amount = cv2.sumElems(ink.pixels)[0] / self._full_square
         features = self.extractor.extract(ink.pixels, amount / INK_PER_LINE)
         if not len(features.points):
             return None
         return self._finish([_Part(level, ink.frame, self.encoder.pool(features), amount)], ink)[0]
 
     def encode_page(
-        self, image: NDArray[np.uint8], lines: Sequence[Line] = (), levels: Collection[str] = ("page", "passage")
+        self,
+        image: NDArray[np.uint8],
+        lines: Sequence[Line] = (),
+        levels: Collection[str] = ("page", "passage"),
+        heat: NDArray[np.uint8] | None = None,
     ) -> list[Sample]:
-        """The page, its passages, lines and words, as far as `levels` asks. Without `lines` it finds its own."""
-        mask = layout_mask(lines, *image.shape[1::-1]) if lines else None
-        ink = cut_ink(image, self.extractor.period, mask)
+        """The page, its passages, lines and words, as far as `levels` asks.
+
+        Without `lines` it finds its own, and `heat` then keeps stamps, rulers and decoration out of them.
+        """
+        ink = cut_ink(image, self.extractor.period, layout_mask(lines, *image.shape[1::-1]) if lines else None)
         if ink is None:
             return []
         line_map = layout_lines(ink, lines) if lines else find_lines(ink)
         features = self.extractor.extract(ink.pixels, line_map.count)
-        line_of = line_map.at(features.points)
+        line_of, amounts = line_map.at(features.points), line_map.totals(ink.pixels) / self._full_square
+        features, line_of = features.take(line_of != NO_LINE), line_of[line_of != NO_LINE]
+        numbers = np.unique(line_of)
+        if not lines:
+            hot = None if heat is None else _under(heat, features.points, ink, image) >= LEAST_HEAT
+            numbers = numbers[written_lines(line_of, amounts, features, hot)[numbers]]
         rows, words = [], []
-        for number in np.unique(line_of):
-            own = features.take(line_of == number)
-            rows.append(self._part("line", own, ink, lines[number].text if lines else ""))
+        for number in numbers:
+            own, amount = features.take(line_of == number), amounts[number]
+            rows.append(self._part("line", own, ink, amount, lines[number].text if lines else ""))
             if lines and "word" in levels:
-                words += self._words(own, lines[number], ink)
+                words += self._words(own, lines[number], ink, amount)
         if not rows:
             return []
         passages = [_joined("passage", [rows[n] for n in group]) for group in group_passages([r.box for r in rows])]
+        if not lines:
+            passages = [passage for passage in passages if passage.ink >= LEAST_PASSAGE_INK] or passages
         parts = [replace(_joined("page", rows), text=""), *passages, *rows, *words]
         return self._finish([part for part in parts if part.level in levels], ink)
 
-    def _words(self, features: Features, line: Line, ink: Ink) -> Iterator[_Part]:
+    def _words(self, features: Features, line: Line, ink: Ink, amount: float) -> Iterator[_Part]:
         for word in line.words:
             if word.box:
                 box = word.box.moved(ink.box, ink.frame)
                 inside = (features.points[:, 0] >= box.x) & (features.points[:, 0] < box.right)
                 if inside.any():
-                    yield self._part("word", features.take(inside), ink, word.text)
+                    yield self._part("word", features.take(inside), ink, amount * inside.mean(), word.text)
 
-    def _part(self, level: str, features: Features, ink: Ink, text: str) -> _Part:
+    def _part(self, level: str, features: Features, ink: Ink, amount: float, text: str) -> _Part:
         box = Box(*cv2.boundingRect(features.points)).grown(self.extractor.period / 4).within(ink.frame)
-        x, y, w, h = box.whole()
-        amount = self._amount(float(ink.pixels[y : y + h, x : x + w].sum()))
-        return _Part(level, box, self.encoder.pool(features), amount, text)
-
-    def _amount(self, total: float) -> float:
-        return total / 255 / self.extractor.period**2
+        return _Part(level, box, self.encoder.pool(features), float(amount), text)
 
     def _finish(self, parts: Sequence[_Part], ink: Ink) -> list[Sample]:
         if not parts:
@@ -129,6 +139,16 @@ class HandSystem:
             Sample(part.level, part.box.moved(ink.frame, ink.box), vector, part.ink, ink.period, part.text)
             for part, vector in zip(parts, vectors, strict=True)
         ]
+
+
+def _under(
+    heat: NDArray[np.uint8], points: NDArray[np.float32], ink: Ink, image: NDArray[np.uint8]
+) -> NDArray[np.uint8]:
+    """The heat at each point of the ink."""
+    area = ink.box.moved(Box(0, 0, *image.shape[1::-1]), Box(0, 0, *heat.shape[::-1]))
+    places = points / ink.frame[2:] * area[2:] + area[:2]
+    columns, rows = np.clip(places.astype(np.intp), 0, np.array(heat.shape[::-1]) - 1).T
+    return heat[rows, columns]
 
 
 def _joined(level: str, parts: Sequence[_Part]) -> _Part:

@@ -1,13 +1,44 @@
-"""Grouping a page's lines into passages."""
+"""Choosing the lines of a page that are writing, and grouping them into passages."""
 
 from collections.abc import Sequence
 
+import numpy as np
+from numpy.typing import NDArray
+
 from iiifwr.geometry import Box
+from iiifwr.plugin.hands import Features
 
 PASSAGE_LINES = 4
 """Where retrieval becomes reliable, and short enough to hold one hand."""
 WIDEST_GAP = 2
 """Between two lines of a passage, in heights of a line."""
+LEAST_LINE_INK = 1.5
+"""A found line with less is a blot or a flourish."""
+LEAST_WEIGHT = 0.5
+"""Of a line's mean weight in the encoder's clusters, as a share of the page's."""
+
+
+def written_lines(
+    line_of: NDArray[np.int32], amounts: NDArray[np.float64], features: Features, hot: NDArray[np.bool_] | None
+) -> NDArray[np.bool_]:
+    """Which found lines are handwriting, and not stamps, rulers, type, decoration or the edges of the leaf.
+
+    `amounts` is each line's ink; `line_of` and `hot` say each feature's line, and if the detector saw a hand there.
+    """
+
+    def mean_by_line(values: NDArray[np.floating] | NDArray[np.bool_]) -> NDArray[np.float64]:
+        return np.bincount(line_of, values, len(amounts)) / np.maximum(np.bincount(line_of, minlength=len(amounts)), 1)
+
+    written = amounts >= LEAST_LINE_INK
+    if features.assignments is not None and len(line_of):
+        weights = features.assignments.sum(1)
+        written &= mean_by_line(weights) >= LEAST_WEIGHT * weights.mean()
+    if hot is not None:
+        seen = mean_by_line(hot) >= 0.5
+        # The detector may take a whole page of a formal book hand for print, and is then no guide.
+        if amounts[seen].sum() >= amounts.sum() / 3:
+            written &= seen
+    return written
 
 
 def group_passages(lines: Sequence[Box]) -> list[list[int]]:

@@ -23,11 +23,14 @@ def embed(images: tuple[Path, ...], out: Path, **flags: Any) -> None:
 
     from iiifwr.analyse.embedding import embed_images
     from iiifwr.errors import IiifwrError
+    from iiifwr.images import SUFFIXES
     from iiifwr.plugin.registry import Plugins
     from iiifwr.settings import load_settings
 
     if not out.parent.is_dir():
         raise IiifwrError(f"There is no folder {out.parent} to write {out.name} in. Create it, or change --out.")
+    if out.suffix.lower() in SUFFIXES:
+        raise IiifwrError(f"--out {out} would overwrite or pass for an image. Give it a name such as vectors.npy.")
     result = embed_images(images, Plugins(), load_settings(**flags))
     with out.open("wb") as file:
         np.save(file, result.vectors)

@@ -1,10 +1,11 @@
 """From an image to its ink at a standard script size, and from ink to lines."""
 
-from iiifwr.ink.cutting import STORED_PERIOD, Ink, cut_ink, resized
+from iiifwr.ink.cutting import STORED_PERIOD, Ink, cut_ink
 from iiifwr.ink.lines import LineMap, find_lines, layout_lines, layout_mask
 from iiifwr.ink.numbering import numbered_ink
-from iiifwr.ink.paper import flatten, ink_level
+from iiifwr.ink.paper import flatten, resized
 from iiifwr.ink.size import stroke_period
+from iiifwr.ink.tilt import find_tilt, levelled
 
 __all__ = [
     "STORED_PERIOD",
@@ -12,10 +13,11 @@ __all__ = [
     "LineMap",
     "cut_ink",
     "find_lines",
+    "find_tilt",
     "flatten",
-    "ink_level",
     "layout_lines",
     "layout_mask",
+    "levelled",
     "numbered_ink",
     "resized",
     "stroke_period",

@@ -97,10 +97,11 @@ class Encode:
         samples = []
         if self.plan.whole_page:
             view = fetch_view(tools.fetcher, self.page, tools.analyst.hands.page_height)
-            samples = tools.analyse(self.page, Analyst.encode_page, view, self.lines)
+            samples = tools.analyse(self.page, Analyst.encode_page, view, self.lines, self.heat)
         if self.plan.boxes:
             view = fetch_detail(tools.fetcher, self.page, self.plan.boxes, tools.analyst)
-            samples += tools.analyse(self.page, Analyst.encode_marks, view, self.plan.boxes, self.heat)
+            heat = None if self.plan.whole_page else self.heat  # a manuscript has no print to keep out of a box
+            samples += tools.analyse(self.page, Analyst.encode_marks, view, self.plan.boxes, heat)
         self.samples = samples
 
     def save(self, db: Database) -> None:

@@ -112,7 +112,5 @@ def _encoding(workspace: Workspace, page_id: int) -> Encode | None:
         return None  # removed, or encoded meanwhile after a person's edit
     books = workspace.books
     page, plan = books.source(page_id), results.plan_samples(workspace.db, page_id)
-    if plan.whole_page:
-        return Encode(page_id, page, plan, None, books.lines(page_id))
-    heat = books.heat(page_id)
-    return Encode(page_id, page, plan, Heat(heat, page.frame) if heat else None, ())
+    heat, lines = books.heat(page_id), books.lines(page_id) if plan.whole_page else ()
+    return Encode(page_id, page, plan, Heat(heat, page.frame) if heat else None, lines)

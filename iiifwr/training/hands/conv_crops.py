@@ -11,13 +11,13 @@ from torch.nn import functional
 
 from iiifwr.ink import STORED_PERIOD
 from iiifwr.training.hands.conv_network import PERIOD
+from iiifwr.training.hands.typeset import typeset_pages
 
 STYLES = [
     (slant, stretch, mirror, flip)
     for flip, mirror, slant, stretch in product((1, -1), (1, -1), (0, -0.35, 0.35), (1, 0.72, 1.38))
 ]
 """Each slant, stretch and reflection of a writer counts as another writer. Reflections also stand for other scripts."""
-PLAIN_SHARE = 0.15
 ONE_LINE_SHARE = 0.45
 SIZE_JITTER = 0.22
 """As a logarithm: how wrong the script size of a few words may be."""
@@ -42,19 +42,30 @@ class Crops:
         rng = np.random.default_rng(0)
         self._spots = torch.as_tensor(np.stack([_spots(ink, rng) for ink in inks]), device=device)
 
-    def draw(self, count: int, height: int, width: int) -> tuple[Tensor, Tensor]:
-        """Ink from 0 to 1 at the network's script size, and each crop's class."""
+    def draw(self, count: int, height: int, width: int, plain_share: float = 1) -> tuple[Tensor, Tensor]:
+        """Ink from 0 to 1 at the network's script size, and each crop's class. All but `plain_share` are restyled."""
         page = torch.multinomial(self._chance, count, replacement=True)
-        spot = self._spots[page, torch.randint(SPOTS_PER_PAGE, (count,), device=self._device)]
         style = torch.randint(len(STYLES), (count,), device=self._device)
-        style = style * (torch.rand(count, device=self._device) > PLAIN_SHARE)
-        window = self._window(page, spot, 2 * height + width // 6, 2 * width + height // 2)
-        return _rescanned(_restyled(window, self._styles[style], height, width)), self._writer[page] * len(
-            STYLES
-        ) + style
+        style = style * (torch.rand(count, device=self._device) >= plain_share)
+        window = self._window(page, 2 * height + width // 6, 2 * width + height // 2)
+        step = STORED_PERIOD / PERIOD * _between(window, -SIZE_JITTER, SIZE_JITTER).exp()
+        ink = _rescanned(_restyled(window, self._styles[style], step, height, width))
+        return ink, self._writer[page] * len(STYLES) + style
 
-    def _window(self, page: Tensor, spot: Tensor, height: int, width: int) -> Tensor:
-        """The ink around each spot: all of it, or only that of the spot's line."""
+    def draw_sizes(self, pairs: int, height: int, width: int, widest: float) -> tuple[Tensor, Tensor]:
+        """Two crops in a row from each page, and the logarithm of how much too large each one's script is."""
+        page = torch.multinomial(self._chance, pairs, replacement=True).repeat_interleave(2)
+        styles = self._styles[torch.randint(len(STYLES), page.shape, device=self._device)]
+        styles[:, 1] = 1  # a stretched script has no one size
+        window = self._window(page, 4 * height, 4 * width)
+        error = _between(window, -widest, widest)
+        # Drawn twice as large and then halved, so that thin strokes survive a strong reduction.
+        large = _restyled(window, styles, STORED_PERIOD / PERIOD / 2 / error.exp(), 2 * height, 2 * width)
+        return _rescanned(functional.avg_pool2d(large, 2)), error.flatten()
+
+    def _window(self, page: Tensor, height: int, width: int) -> Tensor:
+        """The ink around a random spot of each page: all of it, or only that of the spot's line."""
+        spot = self._spots[page, torch.randint(SPOTS_PER_PAGE, page.shape, device=self._device)]
         x, y, line = spot.T[..., None]
         page_height, page_width = self._shape[page].T[..., None]
         rows = y + torch.arange(height, device=self._device) - height // 2
@@ -64,6 +75,12 @@ class Crops:
         numbers = self._buffer[places.clamp_(0, len(self._buffer) - 1)]
         any_line = torch.rand(len(page), 1, 1, device=self._device) > ONE_LINE_SHARE
         return (inside & (numbers > 0) & (any_line | (numbers == line[..., None].byte())))[:, None].float()
+
+
+def typeset_crops(device: torch.device) -> Crops:
+    """Crops of what is not handwriting."""
+    pages = typeset_pages()
+    return Crops(pages, ["type"] * len(pages), device)
 
 
 def _spots(ink: NDArray[np.uint8], rng: np.random.Generator) -> NDArray[np.int64]:
@@ -84,12 +101,11 @@ def _field(like: Tensor, size: Sequence[int], grain: int) -> Tensor:
     return functional.interpolate(knots, list(size), mode="bilinear", align_corners=True)
 
 
-def _restyled(window: Tensor, styles: Tensor, height: int, width: int) -> Tensor:
-    """The window's middle in the given style, with the drift in size, angle and shape that any hand has."""
+def _restyled(window: Tensor, styles: Tensor, step: Tensor, height: int, width: int) -> Tensor:
+    """The window's middle in the given style, sampled every `step` pixels, with the drift that any hand has."""
     slant, stretch, mirror, flip = styles.T[..., None, None, None]
     down = torch.arange(height, device=window.device)[:, None] - height / 2
     along = torch.arange(width, device=window.device) - width / 2
-    step = STORED_PERIOD / PERIOD * _between(window, -SIZE_JITTER, SIZE_JITTER).exp()
     v = down * (step * flip / stretch.sqrt())
     u = along * (step * mirror * stretch.sqrt() * _between(window, -0.07, 0.07).exp())
     u = u + v * (slant + _between(window, -0.05, 0.05))
@@ -101,24 +117,38 @@ def _restyled(window: Tensor, styles: Tensor, height: int, width: int) -> Tensor
 
 
 def _blurred(ink: Tensor, sigma: Tensor) -> Tensor:
-    offsets = torch.arange(-3, 4, device=ink.device)
+    offsets = torch.arange(-4, 5, device=ink.device)
     kernel = (-0.5 * (offsets / sigma) ** 2).softmax(-1)
-    across = functional.conv2d(ink.transpose(0, 1), kernel, padding=(0, 3), groups=len(ink))
-    return functional.conv2d(across, kernel.mT, padding=(3, 0), groups=len(ink)).transpose(0, 1)
+    across = functional.conv2d(ink.transpose(0, 1), kernel, padding=(0, 4), groups=len(ink))
+    return functional.conv2d(across, kernel.mT, padding=(4, 0), groups=len(ink)).transpose(0, 1)
 
 
 def _rescanned(ink: Tensor) -> Tensor:
     """The ink as another scan would give it: blurred, among clutter, and cut again at another level."""
     size = ink.shape[2:]
-    sigma = 0.3 + 1.1 * _between(ink, 0, 1) ** 1.5
+    sigma = 0.3 + 1.5 * _between(ink, 0, 1) ** 2
     grey = _blurred(ink, sigma)
     darkness = ((grey**2).sum((2, 3), keepdim=True) + 1) / (grey.sum((2, 3), keepdim=True) + 2)
-    level = darkness * _between(ink, 0.4, 1.05)
-    unevenness = (_field(ink, size, 16) + _field(ink, size, 2)) * _between(ink, 0, 0.2)
+    level = darkness * _between(ink, 0.4, 1.1)
+    unevenness = (_field(ink, size, 16) + _field(ink, size, 2)) * _between(ink, 0, 0.3)
     grey = torch.maximum(grey * (1 + unevenness), level * _clutter(grey / darkness))
     sharpness = torch.maximum((1 + (2.5 * sigma) ** 2).sqrt(), 0.5 / level) * _between(ink, 1, 2)
     cut = ((grey - level) * sharpness + 0.5).clamp(0, 1)
     return torch.where(_between(ink, 0, 1) < 0.15, ink, cut)
+
+
+def blemishes(like: Tensor) -> Tensor:
+    """What passes for ink on blank paper: grain, mottling, foxing and streaks, with rules at any angle."""
+    size = like.shape[2:]
+    grains = torch.stack([_field(like, size, grain) for grain in (2, 4, 9, 24)])
+    mixed = (grains * (3 * torch.randn(len(grains), len(like), 1, 1, 1, device=like.device)).softmax(0).sqrt()).sum(0)
+    spots = mixed - _between(like, 0.3, 2.2) * mixed.std((2, 3), keepdim=True)
+    angle = _between(like, 0, 2).floor() * torch.pi / 2 + _between(like, -1, 1) ** 5
+    rows, columns = (torch.arange(side, device=like.device) for side in size)
+    across = rows[:, None] * angle.cos() + columns * angle.sin() + _between(like, 0, 80) + grains[-1]
+    rules = 1.2 - (across % _between(like, 20, 80) - 5).abs() / _between(like, 0.5, 3) + mixed * _between(like, 0, 2)
+    shown = torch.where(_between(like, 0, 1) < 0.6, spots, rules)
+    return _rescanned((4 * shown + 0.5).clamp(0, 1))
 
 
 def _clutter(ink: Tensor) -> Tensor:

@@ -5,7 +5,7 @@ from torch import Tensor
 from torch.nn import functional
 
 VECTOR_SIZE = 512
-SHRINKAGE = 2.0
+SHRINKAGE = 4.0
 """Added to the variance within hands in every direction, in units of its mean: rare directions are badly known."""
 EVENING = 0.25
 """How far the kept directions are evened out, from 0 (not at all) to 1 (to the same variance)."""

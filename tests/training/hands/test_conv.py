@@ -1,0 +1,83 @@
+import numpy as np
+import pytest
+import torch
+from safetensors.torch import load_file
+
+from iiifwr.analyse.hands import load_system
+from iiifwr.errors import IiifwrError
+from iiifwr.ink import numbered_ink
+from iiifwr.ink.size import WORKING_PERIOD, measure_period
+from iiifwr.plugin import ModelChoice
+from iiifwr.plugin.pooling import unit, whiten
+from iiifwr.plugin.registry import Plugins
+from iiifwr.training.hands import conv
+from iiifwr.training.hands.conv_crops import STYLES as CROP_STYLES
+from iiifwr.training.hands.conv_crops import Crops
+from iiifwr.training.hands.conv_export import as_bytes
+from iiifwr.training.hands.conv_network import ConvNetwork
+from iiifwr.training.hands.conv_whitening import fit_whitening
+from iiifwr.training.loop import Plan
+from iiifwr_hands.conv import PACKAGED
+from tests.writer_sets import STYLES, write_page, writer_page
+
+PLAN = Plan(steps=2, device="cpu")
+
+
+@pytest.fixture(scope="module")
+def crops():
+    return Crops([numbered_ink(*write_page(writer, 0))[0] for writer in STYLES], list(STYLES), torch.device("cpu"))
+
+
+def test_crops_hold_ink_and_name_a_writer_in_a_style(crops):
+    torch.manual_seed(0)
+    ink, classes = crops.draw(64, 32, 64)
+    assert ink.shape == (64, 1, 32, 64)
+    assert 0 <= ink.min() <= ink.max() <= 1
+    assert (ink.mean((1, 2, 3)) > 0.01).all()
+    assert set((classes // len(CROP_STYLES)).tolist()) == {0, 1, 2, 3}
+
+
+def test_the_packaged_size_network_follows_the_size_of_crops(crops):
+    torch.manual_seed(0)
+    ink, errors = crops.draw_sizes(12, 80, 160, 0.7)
+    measured = np.log([measure_period(crop) / WORKING_PERIOD for crop in as_bytes(ink)])
+    assert np.corrcoef(measured, errors)[0, 1] > 0.85
+
+
+def test_the_packaged_network_in_integers_agrees_with_its_weights(crops):
+    torch.manual_seed(0)
+    network, system = ConvNetwork().eval(), load_system(Plugins(), "conv-netvlad", ModelChoice())
+    network.load_state_dict(load_file(PACKAGED / "conv.safetensors"))
+    ink = np.uint8(numbered_ink(*write_page("Anna", 0))[0][:200, :400] > 0) * 255
+    padded = np.pad(ink, [(8, 8 + -side % 8) for side in ink.shape])
+    exact = network(torch.tensor(padded)[None, None] / 255)[0][0].detach().numpy()
+    assert unit(system.encoder.pool(system.extractor.extract(ink))) @ unit(exact) > 0.98
+
+
+def test_the_whitening_plays_down_what_varies_within_a_hand():
+    torch.manual_seed(0)
+    hands = torch.arange(20).repeat(10)
+    sums = 5 + torch.randn(20, 24)[hands] + 0.1 * torch.randn(200, 24)
+    sums[:, :3] += 30 * torch.randn(200, 3)
+    mean, axes = fit_whitening(sums, hands, size=16, shrinkage=0.05)
+
+    def nearest_is_right(vectors):
+        return (hands[(vectors @ vectors.T - 2 * np.eye(200)).argmax(1)] == hands).float().mean()
+
+    assert (
+        nearest_is_right(whiten(sums.numpy(), mean.numpy(), axes.numpy())) > nearest_is_right(unit(sums.numpy())) + 0.3
+    )
+
+
+def test_a_short_training_writes_a_model_that_tells_its_writers_apart(tmp_path, monkeypatch):
+    monkeypatch.setitem(conv.BATCH, "cpu", 12)
+    monkeypatch.setattr(conv, "CALIBRATION_CROPS", 4)
+    conv.train([writer_page(writer, 0) for writer in STYLES], tmp_path, PLAN, PACKAGED)
+    system = load_system(Plugins(), "conv-netvlad", ModelChoice(tmp_path))
+    first, second = (np.stack([system.encode_region(write_page(w, n)[0]).vector for w in STYLES]) for n in (1, 2))
+    assert (first @ second.T).argmax(1).tolist() == [0, 1, 2, 3]
+
+
+def test_one_writer_is_refused(tmp_path):
+    with pytest.raises(IiifwrError, match="two writers"):
+        conv.train([writer_page("Anna", 0), writer_page("Anna", 1)], tmp_path, PLAN, PACKAGED)
