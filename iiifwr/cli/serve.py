@@ -25,13 +25,14 @@ if TYPE_CHECKING:
 @click.option("--log-format", type=click.Choice(["text", "json"]), help="json logs every request.")
 def serve(folder: Path, **flags: Any) -> None:
     """Serve the workbench, IIIF and the JSON API. A new workspace starts empty."""
+    from iiifwr.run.analysts import one_thread_each
     from iiifwr.server.accounts import Accounts
     from iiifwr.server.listening import Server
     from iiifwr.server.site import is_shared
 
     workspace = options.opened(folder, create=True, **flags)
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    with Server(workspace) as server, suppress(KeyboardInterrupt):
+    with one_thread_each(), Server(workspace) as server, suppress(KeyboardInterrupt):
         click.echo(plain(f"Serving {workspace.folder} at {server.url}/ (Ctrl-C stops it)"))
         if is_shared(workspace.settings) and not Accounts(workspace.db).users():
             click.echo("Only published books show until someone signs in. Add a user with `iiifwr users add NAME`.")

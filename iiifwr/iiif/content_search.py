@@ -12,7 +12,7 @@ from iiifwr.search.text import Hit, Hits
 
 CONTEXT_1 = ["http://iiif.io/api/presentation/2/context.json", "http://iiif.io/api/search/1/context.json"]
 CONTEXT_2 = "http://iiif.io/api/search/2/context.json"
-PAGES_AT_ONCE = 100
+PAGES_AT_ONCE = 40
 """How many of the books' pages one response covers."""
 
 _LABELS = {

@@ -1,5 +1,7 @@
 """Where pages are analysed: on this machine's cores, or on a cluster."""
 
+import os
+import sys
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
@@ -14,6 +16,8 @@ from iiifwr.plugin.registry import Plugins
 from iiifwr.runtime import device_for
 
 T = TypeVar("T")
+
+NICENESS = 8
 
 
 class Analysts(Protocol):
@@ -52,6 +56,12 @@ def one_thread_each() -> threadpool_limits:
     return threadpool_limits(1)
 
 
+def _give_way() -> None:
+    """A person who is reading the results comes before the run. Only Linux has a priority for each thread."""
+    if sys.platform == "linux":
+        os.nice(NICENESS)
+
+
 @contextmanager
 def hire(analyst: Analyst, plugins: Plugins) -> Iterator[Analysts]:
     if analyst.settings.scheduler:
@@ -62,7 +72,7 @@ def hire(analyst: Analyst, plugins: Plugins) -> Iterator[Analysts]:
         with Cluster(analyst.settings.scheduler, analyst, plugins) as cluster:
             yield cluster
         return
-    pool = ThreadPoolExecutor(analyst.settings.workers, "analyse")
+    pool = ThreadPoolExecutor(analyst.settings.workers, "analyse", _give_way)
     try:
         with one_thread_each():
             yield Cores(analyst, pool)

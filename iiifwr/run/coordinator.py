@@ -76,13 +76,8 @@ def carry_out(
 
 class Coordinator:
     def __init__(self, workspace: Workspace, order: Order, tools: Tools, report: Callable[[Progress], None]) -> None:
-        self._workspace, self._db, self._order, self._tools, self._report = (
-            workspace,
-            workspace.db,
-            order,
-            tools,
-            report,
-        )
+        self._workspace, self._db = workspace, workspace.db
+        self._order, self._tools, self._report = order, tools, report
         self._lanes: Lanes[tuple[_Batch, Job | None]] = Lanes(self._perform)
         self._events: SimpleQueue[Callable[[], None]] = SimpleQueue()
         self._writes: list[Callable[[], None]] = []
@@ -170,7 +165,7 @@ class Coordinator:
             write()
 
     def _is_time_to_commit(self) -> bool:
-        running_dry = bool(self._writes) and self._lanes.busy <= self._slots
+        running_dry = bool(self._writes) and self._lanes.busy < self._slots
         return running_dry or time.monotonic() - self._committed > COMMIT_SECONDS
 
     def _commit(self) -> Progress:
@@ -192,6 +187,8 @@ class Coordinator:
 
     def _room(self, host: str) -> int:
         """Enough to keep the library's connections and every analyst busy at once."""
+        if not host:  # a file is quick to read, and may be a master of 100 MB
+            return self._slots + 1
         return self._tools.fetcher.concurrency(host) + 2 * self._slots
 
     def _store(self, found: Book | Failure) -> None:
