@@ -12,7 +12,7 @@ import numpy as np
 
 from iiifwr.geometry import Box
 from iiifwr.ink.clutter import strokes_within, writing_area
-from iiifwr.ink.paper import PAPER, Pixels, flatten, ink_level, is_blank, is_negative, resized
+from iiifwr.ink.paper import PAPER, Pixels, flatten, ink_level, is_blank, is_negative, resized, without_black_surround
 from iiifwr.ink.size import WORKING_PERIOD, measure_period, stroke_period
 
 STORED_PERIOD = 20
@@ -60,9 +60,8 @@ def cut_ink(
     kept or dropped as a whole.
     """
     grey = cv2.cvtColor(image, cv2.COLOR_RGB2GRAY) if image.ndim == 3 else image
+    grey = cv2.bitwise_not(grey) if is_negative(grey) else without_black_surround(grey)
     small = resized(grey, 0.5 ** max(0, math.ceil(math.log(grey.size / FIRST_LOOK_PIXELS, 4))))
-    if is_negative(small):
-        grey, small = cv2.bitwise_not(grey), cv2.bitwise_not(small)
     if (rough := _rough_period(small, mask)) is None:
         return None
     largest = min(MOST_ENLARGEMENT, (MOST_PIXELS / grey.size) ** 0.5)

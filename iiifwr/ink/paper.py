@@ -20,6 +20,7 @@ GRAIN = 3.0
 """That distance in units of the paper's own spread."""
 FAINTEST_WRITING, GRAIN_TO_WRITING, LEAST_WRITING = 20, 5, 10
 """A page is blank unless so many pixels are that much darker than the paper, in greys and in units of its grain."""
+BLACK = 24
 THUMBNAIL_PIXELS = 200_000
 
 
@@ -75,6 +76,19 @@ def is_blank(grey: Pixels, flat: Pixels) -> bool:
     grain = np.quantile(roughness, 0.3) * PAPER / max(cv2.mean(grey)[0], DARKEST_PAPER)
     level = np.quantile(smooth[::4, ::4], 0.75) - max(FAINTEST_WRITING, GRAIN_TO_WRITING * grain)
     return bool(np.count_nonzero(smooth < level) < LEAST_WRITING)
+
+
+def without_black_surround(grey: Pixels) -> Pixels:
+    """With paper in place of the black that is laid round a line cut along its polygon, or round a turned scan."""
+    rim = np.concatenate([grey[0], grey[-1], grey[:, 0], grey[:, -1]])
+    if np.mean(rim <= BLACK) < 0.6:
+        return grey
+    black = np.pad(grey <= BLACK, 1, constant_values=True).astype(np.uint8)
+    cv2.floodFill(black, None, (0, 0), (2,))
+    # The surround is grown a little, to cover its blurred edge.
+    surround = cv2.dilate((black[1:-1, 1:-1] == 2).view(np.uint8), np.ones((5, 5), np.uint8))
+    inside = grey[::3, ::3][surround[::3, ::3] == 0]
+    return np.where(surround, np.uint8(np.quantile(inside, 0.65)), grey) if inside.size else grey
 
 
 def is_negative(grey: Pixels) -> bool:

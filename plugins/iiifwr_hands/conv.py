@@ -58,13 +58,16 @@ class Conv:
 
     def _band(self, ink: NDArray[np.uint8], top: int, bottom: int, context: int) -> Cells:
         """The cells between two rows."""
-        x, _, width, _ = cv2.boundingRect(ink[top:bottom])
-        left, first = max(x - MARGIN, 0) // CELL * CELL, max(top - context, 0)
-        right = -(-(x + width + MARGIN) // CELL) * CELL
-        band = ink[first : bottom + context, left:right]
-        cells, vectors, assignments = self._network.run(None, {"ink": band})
-        rows, columns = np.divmod(cells, band.shape[1] // CELL)
-        points = np.stack([columns * CELL + left, rows * CELL + first], 1).astype(np.float32) + CELL / 2
+        first = max(top - context, 0)
+        band = ink[first : bottom + context]
+        inked = band.max(0).reshape(1, -1, CELL).max(2)
+        # Margins and the space between columns are squeezed out, down to what the network can see across.
+        kept = np.flatnonzero(cv2.dilate(inked, np.ones((1, 2 * CONTEXT // CELL + 1), np.uint8)))
+        kept = kept if len(kept) else np.zeros(1, np.intp)
+        squeezed = band.reshape(len(band), -1, CELL).take(kept, axis=1).reshape(len(band), -1)
+        cells, vectors, assignments = self._network.run(None, {"ink": squeezed})
+        rows, columns = np.divmod(cells, len(kept))
+        points = np.stack([kept[columns] * CELL, rows * CELL + first], 1).astype(np.float32) + CELL / 2
         own = slice(*np.searchsorted(points[:, 1], [top, bottom]))
         return points[own], vectors[own], assignments[own]
 

@@ -54,6 +54,13 @@ def test_the_paper_makes_no_difference(change):
     assert amount(ink) == pytest.approx(amount(plain), rel=0.2)
 
 
+def test_black_round_a_line_cut_along_its_polygon_is_not_ink():
+    line = cut_out(PAGE, LINES[0].box.grown(12))
+    teeth = np.arange(len(line))[:, None] < 2 + np.arange(line.shape[1]) % 16
+    ink = cut_ink(np.where((teeth | teeth[::-1])[..., None], 0, line))
+    assert amount(ink) == pytest.approx(amount(cut_ink(line)), rel=0.1)
+
+
 def test_a_dark_bed_and_rules_in_the_margin_are_left_out():
     page = cv2.copyMakeBorder(PAGE, *[200] * 4, cv2.BORDER_REPLICATE)
     cv2.line(page, (40, 150), (50, 650), (0, 0, 0), 4)

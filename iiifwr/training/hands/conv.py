@@ -16,7 +16,7 @@ from iiifwr.errors import IiifwrError
 from iiifwr.ink import numbered_ink
 from iiifwr.plugin.hands import model_file
 from iiifwr.training import loop
-from iiifwr.training.hands.conv_crops import Crops, typeset_crops
+from iiifwr.training.hands.conv_crops import Crops, blemishes, typeset_crops
 from iiifwr.training.hands.conv_export import write_model
 from iiifwr.training.hands.conv_network import CLUSTERS, FEATURE_SIZE, ConvNetwork
 from iiifwr.training.hands.conv_whitening import VECTOR_SIZE, fit_whitening
@@ -32,6 +32,7 @@ MARGIN, SHARPNESS = 0.2, 30
 PLAIN_SHARE = 0.25
 HANDS_TO_TYPE = 12
 TYPE_WEIGHT, TYPE_TOLERATED = 0.1, 0.02
+"""For the loss that sends type and blemishes to the cluster that is thrown away."""
 WHITENING_CROPS = 20_000
 CALIBRATION_CROPS = 32
 
@@ -95,11 +96,12 @@ def fit_network(network: ConvNetwork, crops: Crops, plan: loop.Plan, checkpoint:
 
     def loss_of(progress: loop.Progress) -> Tensor:
         ink, labels = crops.draw(batch, *WORDS, PLAIN_SHARE)
-        sums, written = network(torch.cat([ink, typeset.draw(batch // HANDS_TO_TYPE, *WORDS)[0]]))
+        printed = typeset.draw(batch // HANDS_TO_TYPE, *WORDS)[0]
+        sums, written = network(torch.cat([ink, printed, blemishes(printed[::2])]))
         by_hand: Tensor = loss(sums[:batch], labels, MARGIN * min(4 * progress.done, 1))
         # Only the ratio counts, because a vector does not change when all its weights shrink.
-        type_left = written[batch:].mean() / written[:batch].mean()
-        return by_hand + TYPE_WEIGHT * (type_left + TYPE_TOLERATED).log()
+        others_left = written[batch:].mean() / written[:batch].mean()
+        return by_hand + TYPE_WEIGHT * (others_left + TYPE_TOLERATED).log()
 
     return loop.train(both, optimisers, loss_of, plan, checkpoint)
 
