@@ -36,6 +36,7 @@ def main() -> None:
         generate(folder, 1_000_000)
     with Workspace(folder) as workspace:
         workspace.search.update_index()
+        workspace.search.warm()
         ids = workspace.db.column("SELECT id FROM samples")
         asked = np.random.default_rng(0).choice(ids, QUERIES, replace=False).tolist()
         scopes = {

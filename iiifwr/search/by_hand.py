@@ -83,7 +83,7 @@ class SearchByHand:
 
     def warm(self) -> None:
         """Load the indexes now, so that the first search does not wait for them."""
-        self.index.gallery()
+        self.index.gallery(warm=True)
         self._workspace.text.catch_up()
 
     def close(self) -> None:

@@ -14,7 +14,36 @@ from iiifwr.search.shards import Found, Mask, Rows, Shard, Vector
 
 EXACT_UP_TO = 30_000
 """Comparing this many samples takes a few milliseconds and misses none."""
-NEAREST_PER_BOOK = 8
+NEAREST_PER_BOOK, SPREAD_PER_BOOK = 8, 64
+SURE_BOOKS = 10
+"""No long book can hide any of this many nearest books."""
+
+Places = list[tuple[Rows, NDArray[np.intp]]]
+"""Samples without a copy of them: for each shard, its columns and some of their rows."""
+
+
+@dataclass(frozen=True)
+class Excerpt:
+    """A book's samples. Of a long one: an even spread, and then those nearest to the query."""
+
+    rows: Rows
+    spread: int
+    """How many of the rows, from the first, were chosen without regard to the query."""
+    size: int
+    """How many samples the book has."""
+
+
+@dataclass(frozen=True)
+class _Hits:
+    """Best first."""
+
+    ids: NDArray[np.int64]
+    books: NDArray[np.int32]
+    similarities: Vector
+
+    def firsts(self) -> NDArray[np.intp]:
+        """Where each book first appears."""
+        return np.sort(np.unique(self.books, return_index=True)[1])
 
 
 @dataclass(frozen=True)
@@ -29,7 +58,8 @@ class Gallery:
         return Gallery([(shard, allowed & test(shard.rows)) for shard, allowed in self.parts])
 
     def of_books(self, books: Sequence[int]) -> Gallery:
-        return self.where(lambda rows: rows.in_books(books))
+        wanted = np.array(books, np.int64)
+        return self.where(lambda rows: rows.in_books(wanted))
 
     def without(self, ids: Sequence[int]) -> Gallery:
         return self.where(lambda rows: ~rows.among(ids)) if ids else self
@@ -46,8 +76,7 @@ class Gallery:
         """Every allowed sample. There must be some."""
         return Rows.joined([shard.rows.take(np.flatnonzero(allowed)) for shard, allowed in self.parts])
 
-    def by_book(self) -> dict[int, list[tuple[Rows, NDArray[np.intp]]]]:
-        """Where each book's samples are, without copying them: a shard's columns and rows of them."""
+    def by_book(self) -> dict[int, Places]:
         places = defaultdict(list)
         for shard, allowed in self.parts:
             rows = np.flatnonzero(allowed)
@@ -59,55 +88,62 @@ class Gallery:
 
     def nearest(self, query: Vector, count: int) -> NDArray[np.int64]:
         """The ids of the `count` nearest samples, best first; fewer only if there are no more."""
-        return self._best_first(self._search(query, count))[0][:count] if len(self) else np.empty(0, np.int64)
+        if not len(self):
+            return np.empty(0, np.int64)
+        return self._search(query, count, count, lambda hits: _at(hits.similarities, count)).ids[:count]
 
-    def nearest_books(self, query: Vector, sure: int, count: int, spread: int) -> list[tuple[Rows, int]]:
-        """Up to `count` books with near samples, among them the `sure` nearest, and how many samples each has.
-
-        A book's rows are its nearest few and about `spread` others.
-        """
+    def nearest_books(self, query: Vector, least: int, most: int) -> list[Excerpt]:
+        """The books with the nearest samples: up to `most`, and under `least` only if there are no more."""
         if not len(self):
             return []
-        found = self._search(query, sure)
-        ids, books, similarities = self._best_first(found)
-        firsts = np.sort(np.unique(books, return_index=True)[1])
-        needed = similarities[firsts[sure - 1]] if len(firsts) >= sure else -np.inf
-        # One long book can fill all that a graph returns, and hide the others in its shard.
-        if any(each.floor > needed for each in found):
-            found = [
-                shard.exact(query, np.flatnonzero(allowed)) if each.floor > needed else each
-                for each, (shard, allowed) in zip(found, self.parts, strict=True)
-            ]
-            ids, books, _ = self._best_first(found)
-            firsts = np.sort(np.unique(books, return_index=True)[1])
-        nearest = {int(book): ids[books == book][:NEAREST_PER_BOOK] for book in books[firsts[:count]]}
-        return self._excerpts(nearest, spread)
 
-    def _search(self, query: Vector, count: int) -> list[Found]:
+        def needed(hits: _Hits) -> float:
+            bests = hits.similarities[hits.firsts()]
+            return _at(bests, min(least, SURE_BOOKS)) if len(bests) >= least else -np.inf
+
+        hits = self._search(query, SURE_BOOKS, most, needed)
+        books = hits.books[hits.firsts()[:most]].tolist()
+        places = self.of_books(books).by_book()
+        return [_excerpt(places[book], hits.ids[hits.books == book][:NEAREST_PER_BOOK]) for book in books]
+
+    def _search(self, query: Vector, count: int, books: int, needed: Callable[[_Hits], float]) -> _Hits:
+        """A filter or one long book may leave a graph's answer short. Its shard is then searched whole."""
         if len(self) <= EXACT_UP_TO:
-            return [shard.exact(query, np.flatnonzero(allowed)) for shard, allowed in self.parts]
-        return [shard.near(query, allowed, count) for shard, allowed in self.parts]
+            return self._hits([shard.exact(query, np.flatnonzero(allowed)) for shard, allowed in self.parts], books)
+        found = [shard.near(query, allowed, count) for shard, allowed in self.parts]
+        hits = self._hits(found, books)
+        for n in np.argsort([-each.floor for each in found]):
+            if found[n].floor <= needed(hits):
+                break
+            shard, allowed = self.parts[n]
+            found[n] = shard.exact(query, np.flatnonzero(allowed))
+            hits = self._hits(found, books)
+        return hits
 
-    def _best_first(self, found: Sequence[Found]) -> tuple[NDArray[np.int64], NDArray[np.int32], Vector]:
-        """Ids, books and similarities."""
+    def _hits(self, found: Sequence[Found], most_books: int) -> _Hits:
+        """As far down as the first sample of the last book that is wanted."""
         pairs = [(shard.rows, each.rows) for (shard, _), each in zip(self.parts, found, strict=True)]
         similarities = np.concatenate([each.similarities for each in found])
-        order = np.argsort(-similarities)
         ids = np.concatenate([columns.ids[rows] for columns, rows in pairs])
         books = np.concatenate([columns.books[rows] for columns, rows in pairs])
-        return ids[order], books[order], similarities[order]
+        bests = np.full(books.max(initial=0) + 1, -np.inf, np.float32)
+        np.maximum.at(bests, books, similarities)
+        kept = np.flatnonzero(similarities >= _at(-np.sort(-bests), most_books))
+        order = kept[np.argsort(-similarities[kept])]
+        return _Hits(ids[order], books[order], similarities[order])
 
-    def _excerpts(self, nearest: dict[int, NDArray[np.int64]], spread: int) -> list[tuple[Rows, int]]:
-        places = self.of_books(list(nearest)).by_book()
-        excerpts = []
-        for book, ids in nearest.items():
-            size = sum(len(rows) for _, rows in places[book])
-            parts = []
-            for columns, rows in places[book]:
-                if size > spread:
-                    kept = (columns.ids[rows, None] == ids).any(axis=1)
-                    kept[:: math.ceil(size / spread)] = True
-                    rows = rows[kept]
-                parts.append(columns.take(rows))
-            excerpts.append((Rows.joined(parts), size))
-        return excerpts
+
+def _at(descending: Vector, rank: int) -> float:
+    return float(descending[rank - 1]) if len(descending) >= rank else -np.inf
+
+
+def _excerpt(places: Places, nearest: NDArray[np.int64]) -> Excerpt:
+    size = sum(len(rows) for _, rows in places)
+    step = math.ceil(size / SPREAD_PER_BOOK)
+    spread = [(columns, rows[::step]) for columns, rows in places]
+    if step > 1:
+        chosen = [(columns, np.setdiff1d(columns.of(nearest), rows, assume_unique=True)) for columns, rows in spread]
+    else:
+        chosen = []
+    parts = [columns.take(rows) for columns, rows in spread + chosen]
+    return Excerpt(Rows.joined(parts), sum(len(rows) for _, rows in spread), size)

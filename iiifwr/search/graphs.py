@@ -50,10 +50,6 @@ class GraphFile:
         self.path.unlink(missing_ok=True)
 
 
-def is_due(new: int, held: int) -> bool:
-    return new > GROWTH * held
-
-
 class Graphs:
     def __init__(self, db: Database, workspace: Path) -> None:
         self._db, self._folder = db, workspace / FOLDER
@@ -90,7 +86,7 @@ class Graphs:
             "SELECT id FROM samples WHERE id >= ? AND id < ? AND model_id = ?",
             [file.last + 1 if file else first, end, model],
         )
-        if not is_due(len(new), file.count if file else 0):
+        if len(new) <= GROWTH * (file.count if file else 0):
             return
         graph, last = None, 0
         for batch in (new[at : at + _BATCH] for at in range(0, len(new), _BATCH)):

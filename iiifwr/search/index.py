@@ -11,13 +11,16 @@ import numpy as np
 
 from iiifwr.errors import IiifwrError
 from iiifwr.search.gallery import Gallery
-from iiifwr.search.graphs import SHARD_BITS, GraphFile, Graphs, is_due
+from iiifwr.search.graphs import SHARD_BITS, GraphFile, Graphs
 from iiifwr.search.shards import LEVELS, Rows, Shard, graphed_size, widen
 from iiifwr.store.database import Database
 
 LEAST_ALIVE = 0.5
 """A graph is rebuilt once less than this share of its samples is left."""
+MOST_UNGRAPHED = 16_384
+"""In a shard. Below this its graph waits for the end of the run, which builds it in any case."""
 RETRY_SECONDS = 60
+_READ_AT_ONCE = 2048
 _CHECKED = 16
 _LEVEL_NUMBER = "CASE level " + " ".join(f"WHEN '{level}' THEN {n}" for n, level in enumerate(LEVELS)) + " END"
 
@@ -36,15 +39,19 @@ class Index:
         self._retry_at = 0.0
         self._model: int | None = None
         self._shards: dict[int, Shard] = {}
+        self._room: dict[int, Rows] = {}
         self._deletions: dict[int, int] = {}
         self._newest = 0
 
-    def gallery(self) -> Gallery:
-        """Every sample as of now. Not for use inside a transaction, whose view may be older than memory's."""
+    def gallery(self, *, warm: bool = False) -> Gallery:
+        """Every sample as of now. Not for use inside a transaction, whose view may be older than memory's.
+
+        Unless `warm`, it loads one graph at most: for a single search, loading them all is slower than doing without.
+        """
         with self._lock:
             with self._db.reading():
                 self._read_changes()
-            if self._model is not None and not self._attach_graphs(self._model):
+            if self._model is not None and not self._attach_graphs(self._model, len(self._shards) if warm else 1):
                 self._build_later(self._model)
             shards = list(self._shards.values())
         return Gallery([(shard, shard.alive) for shard in shards])
@@ -62,7 +69,7 @@ class Index:
     def _read_changes(self) -> None:
         model = self._db.state("hands")
         if model != self._model:
-            self._model, self._shards, self._newest = model, {}, 0
+            self._model, self._shards, self._room, self._newest = model, {}, {}, 0
         deletions = dict(map(tuple, self._db.all("SELECT id, deletions FROM shards")))
         for number in [number for number in self._shards if deletions.get(number) != self._deletions.get(number)]:
             self._mark_deleted(number)
@@ -70,7 +77,7 @@ class Index:
         newest = self._db.one("SELECT coalesce(max(id), 0) FROM samples")[0]
         while self._newest < newest:
             number = (self._newest + 1) >> SHARD_BITS
-            last = min(newest, ((number + 1) << SHARD_BITS) - 1)
+            last = min(newest, self._newest + _READ_AT_ONCE, ((number + 1) << SHARD_BITS) - 1)
             if added := self._read_rows(self._newest + 1, last):
                 self._append(number, added)
             self._newest = last
@@ -80,7 +87,7 @@ class Index:
         span = [int(shard.rows.ids[0]), int(shard.rows.ids[-1])]
         left = self._db.one("SELECT group_concat(id) FROM samples WHERE id BETWEEN ? AND ?", span)[0]
         if left is None:
-            del self._shards[number]
+            del self._shards[number], self._room[number]
         else:
             self._shards[number] = replace(shard, alive=np.isin(shard.rows.ids, np.fromstring(left, np.int64, sep=",")))
 
@@ -102,25 +109,27 @@ class Index:
         )
 
     def _append(self, number: int, added: Rows) -> None:
-        alive = np.ones(len(added), bool)
-        if old := self._shards.get(number):
-            self._shards[number] = replace(old, rows=Rows.joined([old.rows, added]), alive=np.append(old.alive, alive))
-        else:
-            self._shards[number] = Shard(added, alive)
+        """Into room that is set aside for a whole shard. Searches under way see only the rows that they began with."""
+        if number not in self._shards:
+            self._room[number] = added.blank(1 << SHARD_BITS)
+            self._shards[number] = Shard(self._room[number].take(slice(0)), np.ones(0, bool))
+        old, room = self._shards[number], self._room[number]
+        room.put(len(old.rows), added)
+        alive = np.append(old.alive, np.ones(len(added), bool))
+        self._shards[number] = replace(old, rows=room.take(slice(len(alive))), alive=alive)
 
-    def _attach_graphs(self, model: int) -> bool:
-        """Load the files that are newer than what is in memory. False if a builder has work to do."""
+    def _attach_graphs(self, model: int, most: int) -> bool:
+        """Load up to `most` files that are newer than what is in memory. False if a builder has work to do."""
         files, complete = self._graphs.files(model), True
         for number, shard in self._shards.items():
             file = files.get(number)
-            if file and file.last != shard.graphed:
+            if file and file.last != shard.graphed and most:
                 shard = self._shards[number] = self._with_graph(shard, file)
-            graphed = int(np.searchsorted(shard.rows.ids, shard.graphed, "right"))
-            if file and file.last == shard.graphed and np.count_nonzero(shard.alive) < LEAST_ALIVE * file.count:
+                most -= 1
+            if file and np.count_nonzero(shard.alive) < LEAST_ALIVE * file.count:
                 file.drop()
                 self._shards[number] = replace(shard, graph=None, graphed=0)
-                complete = False
-            if not file or is_due(int(np.count_nonzero(shard.alive[graphed:])), file.count):
+            if not file or not file.path.exists() or np.count_nonzero(shard.rows.ids > file.last) > MOST_UNGRAPHED:
                 complete = False
         return complete
 

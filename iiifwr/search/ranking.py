@@ -6,18 +6,20 @@ book is judged by one hand, its nearest sample pooled with those like it, and pa
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import accumulate, pairwise
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from iiifwr.search.gallery import NEAREST_PER_BOOK, Gallery
-from iiifwr.search.shards import Rows, Vector, widen
+from iiifwr.search.gallery import NEAREST_PER_BOOK, Excerpt, Gallery
+from iiifwr.search.shards import Vector, widen
 from iiifwr.search.strength import RIVALS, Calibration, Floats, restrained, tries_among
 
-MOST_PER_BOOK = 192
-"""A larger book is judged by its nearest samples and about this many others, evenly spread."""
 LENGTH_PENALTY = 1.4
 """The power of a book's tries at which, on the calibration writers, a long wrong book is no likelier to come first."""
+
+Members = NDArray[np.intp]
 
 
 @dataclass(frozen=True)
@@ -31,7 +33,7 @@ class Pool:
     def of(cls, vectors: Vector, ink: Floats) -> "Pool":
         # The root keeps one long note from outvoting several short ones.
         total = np.sqrt(ink, dtype=np.float32) @ vectors
-        return cls(total / (np.linalg.norm(total) or np.float32(1)), float(ink.sum()))
+        return cls(total / (np.sqrt(total @ total) or np.float32(1)), float(ink.sum()))
 
 
 def stacked(pools: Sequence[Pool]) -> tuple[Vector, Floats]:
@@ -62,14 +64,13 @@ def rank_books(
     query: Pool, gallery: Gallery, calibration: Calibration, count: int, rejected: Sequence[Pool] = ()
 ) -> Ranking:
     """At least `count` books, if the gallery has as many."""
-    books = gallery.nearest_books(query.vector, count, max(count, RIVALS), MOST_PER_BOOK)
+    books = gallery.nearest_books(query.vector, count, max(count, RIVALS))
     if not books:
         return Ranking([], calibration.usual_chance)
-    vectors = [widen(rows.packed) for rows, _ in books]
-    wholes = [Pool.of(own, rows.ink) for own, (rows, _) in zip(vectors, books, strict=True)]
-    chance = calibration.chance(np.array([whole.vector @ query.vector for whole in wholes]))
-    judge = _Judge(query, rejected, calibration, chance)
-    found = [judge.nearest_hand(*book, own, whole) for book, own, whole in zip(books, vectors, wholes, strict=True)]
+    weighed = [_Book(book, widen(book.rows.packed)) for book in books]
+    wholes = [book.pool(slice(book.excerpt.spread)) for book in weighed]
+    judge = _Judge(query, rejected, calibration, calibration.chance(stacked(wholes)[0] @ query.vector))
+    found = judge.nearest_hands(weighed, wholes)
     judge = replace(judge, chance=calibration.chance(np.array([each.similarity for each in found])))
     tries = np.array([each.tries for each in found]) * tries_among(len(found))
     odds = judge.of_pools([each.pool for each in found], tries)
@@ -78,48 +79,76 @@ def rank_books(
 
 
 @dataclass(frozen=True)
+class _Book:
+    excerpt: Excerpt
+    vectors: Vector
+
+    def pool(self, rows: slice | Members) -> Pool:
+        return Pool.of(self.vectors[rows], self.excerpt.rows.ink[rows])
+
+    def tries(self, hand: Members) -> float:
+        """How many such hands it has room for. The nearest few were picked from all of it, the rest from a spread."""
+        among = self.excerpt.size if len(hand) <= NEAREST_PER_BOOK else len(self.vectors)
+        return float((among / len(hand)) ** LENGTH_PENALTY)
+
+
+@dataclass(frozen=True)
 class _Judge:
+    """It takes all the books at once, since NumPy's cost for each call would outweigh a book's arithmetic."""
+
     query: Pool
     rejected: Sequence[Pool]
     calibration: Calibration
     chance: float
 
-    def odds(self, vectors: Vector, ink: Floats, tries: ArrayLike = 1) -> Floats:
+    def of_pools(self, pools: Sequence[Pool], tries: ArrayLike) -> Floats:
+        vectors, ink = stacked(pools)
+        return restrained(self._odds([vectors], ink, tries), self.query.ink, ink)
+
+    def nearest_hands(self, books: Sequence[_Book], wholes: Sequence[Pool]) -> list[Candidate]:
+        """Scraps may be too poor to show that they are kin, so each book as a whole is weighed too, as a second try."""
+        ink = np.concatenate([book.excerpt.rows.ink for book in books])
+        appeals = _by_book(self._odds([book.vectors for book in books], ink), books)
+        kin = self._kin(books, ink, [int(appeal.argmax()) for appeal in appeals])
+        parts = [book.pool(own) for book, own in zip(books, kin, strict=True)]
+        tries = np.array([book.tries(own) for book, own in zip(books, kin, strict=True)])
+        part_wins = self.of_pools(parts, tries) > self.of_pools(wholes, 1)
+        found = []
+        for n, book in enumerate(books):
+            rows, is_divided = book.excerpt.rows, len(kin[n]) < len(book.vectors)
+            if is_divided and part_wins[n]:
+                members, pool, tried = kin[n], parts[n], 2 * tries[n]
+            else:
+                members, pool, tried = np.arange(len(rows)), wholes[n], 2 if is_divided else 1
+            best_first = rows.ids[members[np.argsort(-appeals[n][members])]]
+            found.append(Candidate(int(rows.books[0]), best_first, pool, float(pool.vector @ self.query.vector), tried))
+        return found
+
+    def _odds(self, blocks: Sequence[Vector], ink: Floats, tries: ArrayLike = 1) -> Floats:
         """Log odds for the query's hand, when that of any rejected sample could explain the writing too."""
-        odds = self.calibration.odds(vectors @ self.query.vector, self.chance, self.query.ink, ink, tries)
+        similarities = np.concatenate([vectors @ self.query.vector for vectors in blocks])
+        odds = self.calibration.odds(similarities, self.chance, self.query.ink, ink, tries)
         if not self.rejected:
             return odds
         others, other_ink = stacked(self.rejected)
-        rival = self.calibration.odds(others @ vectors.T, self.chance, other_ink[:, None], ink, RIVALS)
+        similarities = np.hstack([others @ vectors.T for vectors in blocks])
+        rival = self.calibration.odds(similarities, self.chance, other_ink[:, None], ink, RIVALS)
         return np.asarray(odds - np.logaddexp(0, rival.max(axis=0)))
 
-    def of_pools(self, pools: Sequence[Pool], tries: ArrayLike) -> Floats:
-        vectors, ink = stacked(pools)
-        return restrained(self.odds(vectors, ink, tries), self.query.ink, ink)
-
-    def nearest_hand(self, rows: Rows, size: int, vectors: Vector, whole: Pool) -> Candidate:
-        """Scraps may be too poor to show that they are kin, so the book as a whole is weighed too, as a second try."""
-        appeal = self.odds(vectors, rows.ink)
-        members, pool, tries = np.arange(len(rows)), whole, 1.0
-        kin = self._kin(int(appeal.argmax()), vectors, rows.ink)
-        if len(kin) < len(rows):
-            # The nearest few were picked from the whole book, and the others from an even spread of it.
-            room = (size if len(kin) <= NEAREST_PER_BOOK else len(rows)) / len(kin)
-            part, part_tries = Pool.of(vectors[kin], rows.ink[kin]), room**LENGTH_PENALTY
-            tries = 2.0
-            if self.of_pools([whole, part], [tries, tries * part_tries]).argmax():
-                members, pool, tries = kin, part, tries * part_tries
-        best_first = rows.ids[members[np.argsort(-appeal[members], kind="stable")]]
-        return Candidate(int(rows.books[0]), best_first, pool, float(pool.vector @ self.query.vector), tries)
-
-    def _kin(self, anchor: int, vectors: Vector, ink: Floats) -> NDArray[np.intp]:
-        """The rows in the anchor's hand. One note is a poor likeness of a hand, so the first found widen the search."""
-        kin = np.array([anchor])
+    def _kin(self, books: Sequence[_Book], ink: Floats, anchors: Sequence[int]) -> list[Members]:
+        """The rows in each anchor's hand. One note is a poor likeness of it, so the first found widen the search."""
+        kin = [np.array([anchor]) for anchor in anchors]
         for _ in range(2):
-            pool = Pool.of(vectors[kin], ink[kin])
-            alike = self.calibration.odds_within_book(vectors @ pool.vector, self.chance, pool.ink, ink) >= 0
-            alike[anchor] = True
-            kin = np.flatnonzero(alike)
-            if len(kin) in (1, len(ink)):
-                break
+            pools = [book.pool(own) for book, own in zip(books, kin, strict=True)]
+            similarities = np.concatenate([book.vectors @ pool.vector for book, pool in zip(books, pools, strict=True)])
+            pooled_ink = np.repeat([pool.ink for pool in pools], [len(book.vectors) for book in books])
+            alike = _by_book(self.calibration.odds_within_book(similarities, self.chance, pooled_ink, ink) >= 0, books)
+            for own, anchor in zip(alike, anchors, strict=True):
+                own[anchor] = True
+            kin = [own.nonzero()[0] for own in alike]
         return kin
+
+
+def _by_book(values: NDArray[Any], books: Sequence[_Book]) -> list[NDArray[Any]]:
+    edges = accumulate((len(book.vectors) for book in books), initial=0)
+    return [values[start:end] for start, end in pairwise(edges)]

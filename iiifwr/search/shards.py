@@ -1,12 +1,11 @@
-"""Samples in memory, and finding the nearest of them. Nothing here changes once made, so any thread may search."""
+"""Samples in memory, and the nearest of them. No row changes once it is in a shard, so any thread may search."""
 
 from __future__ import annotations
 
-import math
 from collections.abc import Sequence
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import get_args
+from typing import Any, get_args
 
 import cv2
 import hnswlib
@@ -18,15 +17,16 @@ from iiifwr.settings.analysis import Level
 LEVELS: tuple[Level, ...] = get_args(Level)
 ROWS_PER_NEIGHBOUR = 25
 """Comparing this many samples costs as much as asking a graph for one more neighbour."""
-NEIGHBOURS = 150
-"""The fewest allowed samples that a graph must give. What it is asked for is also the breadth of its search."""
+NEIGHBOURS = 200
+"""A graph is asked for this many, and for more under a filter. It is also the breadth of its search."""
 LEAST_GRAPHED = 256
-_SPARE = 1.3
+_FARTHEST = 16
 _BLOCK = 256
 """Rows widened to float32 at a time, so that they stay in the processor's cache."""
 
 Vector = NDArray[np.float32]
 Mask = NDArray[np.bool_]
+Ids = Sequence[int] | NDArray[np.int64]
 
 
 @dataclass(frozen=True)
@@ -43,14 +43,26 @@ class Rows:
     def __len__(self) -> int:
         return len(self.ids)
 
-    def take(self, rows: Mask | NDArray[np.intp]) -> Rows:
-        return Rows(self.ids[rows], self.books[rows], self.levels[rows], self.ink[rows], self.packed[rows])
+    def take(self, rows: slice | Mask | NDArray[np.intp]) -> Rows:
+        return Rows(*(column[rows] for column in self._columns))
+
+    def blank(self, length: int) -> Rows:
+        """Room for rows like these. The system gives it memory only as it is filled."""
+        return Rows(*(np.empty((length, *column.shape[1:]), column.dtype) for column in self._columns))
+
+    def put(self, at: int, added: Rows) -> None:
+        for column, values in zip(self._columns, added._columns, strict=True):
+            column[at : at + len(added)] = values
+
+    @property
+    def _columns(self) -> tuple[NDArray[Any], ...]:
+        return self.ids, self.books, self.levels, self.ink, self.packed
 
     @staticmethod
     def joined(parts: Sequence[Rows]) -> Rows:
         if len(parts) == 1:
             return parts[0]
-        return Rows(*(np.concatenate([getattr(part, column.name) for part in parts]) for column in fields(Rows)))
+        return Rows(*map(np.concatenate, zip(*(part._columns for part in parts), strict=True)))
 
     @cached_property
     def runs(self) -> tuple[NDArray[np.intp], NDArray[np.int32]]:
@@ -58,13 +70,17 @@ class Rows:
         starts = np.flatnonzero(np.diff(self.books, prepend=-1))
         return starts, self.books[starts]
 
-    def among(self, ids: Sequence[int]) -> Mask:
+    def of(self, ids: Ids) -> NDArray[np.intp]:
+        """The rows of those of these samples that are here."""
         rows = np.minimum(np.searchsorted(self.ids, ids), len(self) - 1)
+        return np.asarray(rows[self.ids[rows] == ids])
+
+    def among(self, ids: Ids) -> Mask:
         found = np.zeros(len(self), bool)
-        found[rows[self.ids[rows] == ids]] = True
+        found[self.of(ids)] = True
         return found
 
-    def in_books(self, books: Sequence[int]) -> Mask:
+    def in_books(self, books: Ids) -> Mask:
         starts, own = self.runs
         return np.repeat(np.isin(own, books), np.diff(starts, append=len(self)))
 
@@ -100,13 +116,14 @@ class Shard:
     """The graph holds the samples up to this id, and may hold deleted ones."""
 
     def near(self, query: Vector, allowed: Mask, count: int) -> Found:
-        """The `count` nearest allowed rows, among others."""
+        """Allowed rows near the query, perhaps too few. hnswlib's own filter would hold up other threads."""
         in_graph = int(np.searchsorted(self.rows.ids, self.graphed, "right"))
-        rows = self._from_graph(query, allowed[:in_graph], count)
-        if rows is None:
+        rows = self._neighbours(query, int(np.count_nonzero(allowed[:in_graph])), count)
+        if not len(rows):
             return self.exact(query, np.flatnonzero(allowed))
-        found = self.exact(query, np.concatenate([rows, in_graph + np.flatnonzero(allowed[in_graph:])]))
-        return replace(found, floor=float(np.median(found.similarities[len(rows) * 3 // 4 : len(rows)])))
+        newer = in_graph + np.flatnonzero(allowed[in_graph:])
+        found = self.exact(query, np.concatenate([rows[allowed[rows]], newer]))
+        return replace(found, floor=float(self.exact(query, rows[-_FARTHEST:]).similarities.mean()))
 
     def exact(self, query: Vector, rows: NDArray[np.intp]) -> Found:
         similarities = np.empty(len(rows), np.float32)
@@ -114,21 +131,16 @@ class Shard:
             similarities[at : at + _BLOCK] = widen(self.rows.packed.take(rows[at : at + _BLOCK], axis=0)) @ query
         return Found(rows, similarities, -np.inf)
 
-    def _from_graph(self, query: Vector, allowed: Mask, count: int) -> NDArray[np.intp] | None:
-        """Nearest first, or None if comparing all is quicker. hnswlib's own filter would hold up other threads."""
-        usable = np.count_nonzero(allowed)
+    def _neighbours(self, query: Vector, usable: int, count: int) -> NDArray[np.intp]:
+        """From the graph, allowed or not, nearest first. There are none when comparing all is quicker."""
+        nothing = np.empty(0, np.intp)
         if self.graph is None or not usable:
-            return None
-        wanted = max(NEIGHBOURS, 2 * count)
-        effort = math.ceil(_SPARE * wanted * self.graph.element_count / usable)
-        while effort * ROWS_PER_NEIGHBOUR < usable:
-            try:
-                ids = self.graph.knn_query(query[: self.graph.dim], k=effort, num_threads=1)[0][0].astype(np.int64)
-            except RuntimeError:  # it reached fewer than that
-                return None
-            rows: NDArray[np.intp] = np.minimum(np.searchsorted(self.rows.ids, ids), len(allowed) - 1)
-            rows = rows[allowed[rows] & (self.rows.ids[rows] == ids)]
-            if len(rows) >= wanted:
-                return rows
-            effort *= 3
-        return None
+            return nothing
+        wanted = max(NEIGHBOURS, 2 * count) * self.graph.element_count // usable
+        if wanted * ROWS_PER_NEIGHBOUR >= usable:
+            return nothing
+        try:
+            ids = self.graph.knn_query(query[: self.graph.dim], k=wanted, num_threads=1)[0][0]
+        except RuntimeError:  # it reached fewer than that
+            return nothing
+        return self.rows.of(ids.astype(np.int64))

@@ -42,7 +42,7 @@ def test_the_graphs_agree_with_exact_search_across_shards_and_filters(library):
     library.db.execute("UPDATE sqlite_sequence SET seq = ? WHERE name = 'samples'", [(2 << SHARD_BITS) - 300])
     fill(library, 16, first=12)
     workspace.search.update_index()
-    whole = workspace.search.index.gallery()
+    whole = workspace.search.index.gallery(warm=True)
     assert len(files(workspace)) == sum(shard.graph is not None for shard, _ in whole.parts) == 3
     for books in (range(1, 29), range(2, 29, 2), [3]):
         among, agreed = f"book_id IN ({','.join(map(str, books))})", 0
