@@ -1,6 +1,7 @@
 """Triplet training of ResNet20, of NetVLAD, or of both together."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import torch
@@ -17,13 +18,14 @@ from iiifwr.training.hands.vocabulary import Array, fit_centres, fit_vlad, sampl
 from iiifwr.training.loop import Plan, Progress, train
 
 WEIGHTS = "resnet20.safetensors"
-_TRAINED = "trained.safetensors"
-"""Kept until the whitening is fitted, which can take as long as the training."""
-_RATE, _FINE_RATE = 3e-3, 3e-4
+_RATE, _FINE_RATE = 1e-2, 5e-4
 _BATCH = {"cuda": (16, 64), "cpu": (8, 32)}
 """Writers, and patches of each."""
+_JOINT_SHARE = 0.15
+"""Of a training from scratch. NetVLAD joins for the last part: on untrained features most of its clusters die."""
 _KEPT_FEATURES = 200
 """For each line, of an extractor that is not trained."""
+_ALONE, _JOINT = "stage-alone", "stage-joint"
 
 
 def train_resnet20(
@@ -35,17 +37,21 @@ def train_resnet20(
     network = ResNet20().to(device, memory_format=torch.channels_last)  # type: ignore[call-overload]
     if start:
         network.load_state_dict(load_file(model_file(start, WEIGHTS)))
-    layer = _netvlad(TorchExtractor(network), lines, plan) if netvlad else None
-    progress = _fit(network, layer, Patches(lines, device), writers, out, plan, _FINE_RATE if start else _RATE)
+    patches, steps = Patches(lines, device), 0
+    joint = 0 if not netvlad else 1 if start else _JOINT_SHARE
 
-    _save(network.state_dict(), out / WEIGHTS)
-    network.export(out / "resnet20.onnx")
-    if layer:
+    if joint < 1:
+        rate = _FINE_RATE if start else _RATE
+        steps += _fit(network, None, patches, writers, _part(plan, 1 - joint), rate, out / _ALONE)
+    if netvlad:
+        layer = _netvlad(TorchExtractor(network), lines, plan)
+        steps += _fit(network, layer, patches, writers, _part(plan, joint), _FINE_RATE, out / _JOINT)
         _write_netvlad(layer, TorchExtractor(network), lines, out, plan.seed)
     else:
         fit_vlad(TorchExtractor(network), lines, out, plan.seed)
-    (out / _TRAINED).unlink()
-    return progress
+    _save(network.state_dict(), out / WEIGHTS)
+    network.export(out / "resnet20.onnx")
+    return _finished(out, steps)
 
 
 def train_netvlad(
@@ -54,47 +60,57 @@ def train_netvlad(
     """Write a NetVLAD encoder for an extractor that stays as it is."""
     features = torch.from_numpy(sample_features(extractor, lines, _KEPT_FEATURES, plan.seed)).to(plan.torch_device())
 
-    def draw(chosen: Tensor) -> Tensor:
+    def draw(chosen: Tensor, _: Tensor) -> Tensor:
         return features[chosen, torch.randint_like(chosen, _KEPT_FEATURES)]
 
     layer = _netvlad(extractor, lines, plan)
-    progress = _fit(nn.Identity(), layer, draw, writers, out, plan, _FINE_RATE)
+    steps = _fit(nn.Identity(), layer, draw, writers, plan, _FINE_RATE, out / _JOINT)
     _write_netvlad(layer, extractor, lines, out, plan.seed)
-    (out / _TRAINED).unlink()
-    return progress
+    return _finished(out, steps)
 
 
 def _netvlad(extractor: Extractor, lines: Sequence[Cutting], plan: Plan) -> NetVlad:
     return NetVlad(torch.from_numpy(fit_centres(extractor, lines, plan.seed))).to(plan.torch_device())
 
 
+def _part(plan: Plan, share: float) -> Plan:
+    steps = plan.steps and max(1, round(plan.steps * share))
+    return replace(plan, steps=steps, seconds=plan.seconds and plan.seconds * share)
+
+
 def _fit(
     network: nn.Module,
     layer: NetVlad | None,
-    draw: Callable[[Tensor], Tensor],
+    draw: Callable[[Tensor, Tensor], Tensor],
     writers: Sequence[str],
-    out: Path,
     plan: Plan,
     rate: float,
-) -> Progress:
+    stage: Path,
+) -> int:
+    """One stage of training, and its steps. Its result is kept, so that an interruption later does not repeat it."""
     device = plan.torch_device()
     batches = Batches(writers, device)
 
     def loss_of(_: Progress) -> Tensor:
         lines, labels = batches(*_BATCH[device.type])
-        vectors = network(draw(lines))
+        vectors = network(draw(lines, labels))
         return triplet_loss(functional.normalize(layer(vectors[:, None])) if layer else vectors, labels, lines)
 
-    model = nn.ModuleList([network, layer or nn.Identity()])
-    if (out / _TRAINED).is_file():
-        state = load_file(out / _TRAINED)
-        steps = int(state.pop("steps"))
-        model.load_state_dict(state)
-        return Progress(steps, done=1)
-    optimiser = torch.optim.Adam(model.parameters(), rate, fused=True)
-    progress = train(model, [optimiser], loss_of, plan, out / "checkpoint.pt")
-    _save(model.state_dict() | {"steps": torch.tensor(progress.step)}, out / _TRAINED)
-    return progress
+    model, result = nn.ModuleList([network, layer or nn.Identity()]), stage.with_suffix(".safetensors")
+    if not result.is_file():
+        optimiser = torch.optim.Adam(model.parameters(), rate, fused=True)
+        progress = train(model, [optimiser], loss_of, plan, stage.with_suffix(".pt"))
+        _save(model.state_dict() | {"steps": torch.tensor(progress.step)}, result)
+    state = load_file(result)
+    steps = int(state.pop("steps"))
+    model.load_state_dict(state)
+    return steps
+
+
+def _finished(out: Path, steps: int) -> Progress:
+    for stage in (_ALONE, _JOINT):
+        (out / stage).with_suffix(".safetensors").unlink(missing_ok=True)
+    return Progress(steps, done=1)
 
 
 def _save(state: dict[str, Tensor], path: Path) -> None:

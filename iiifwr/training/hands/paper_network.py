@@ -18,7 +18,8 @@ from iiifwr_paper.contour import PATCH
 from iiifwr_paper.resnet20 import SIZE, patch_features
 
 _WIDTHS = [16] * 4 + [32] * 3 + [SIZE] * 3
-_SHARPNESS = 10
+_ITERATIONS, _MOMENTUM = 7, 0.05
+_SHARPNESS = 20
 """How hard NetVLAD's assignments are at the start."""
 _BATCHES = {"cpu": 32, "cuda": 8192}
 _GPU_STEP = 512
@@ -40,6 +41,45 @@ class _Block(nn.Module):
         return functional.relu(self.body(maps) + self.skip(maps))
 
 
+class _Decorrelation(nn.Module):
+    """Whitens a batch of features, by Newton's iteration for the inverse square root of their covariance.
+
+    Without it the triplet loss crowds all features into about five of their 64 dimensions.
+    """
+
+    mean: Tensor
+    covariance: Tensor
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.register_buffer("mean", torch.zeros(SIZE))
+        self.register_buffer("covariance", 1e-3 * torch.eye(SIZE))
+
+    def forward(self, features: Tensor) -> Tensor:
+        mean, covariance = self.mean, self.covariance
+        if self.training:
+            mean = features.mean(0)
+            covariance = (features - mean).T @ (features - mean) / len(features)
+            self.mean.lerp_(mean.detach(), _MOMENTUM)
+            self.covariance.lerp_(covariance.detach(), _MOMENTUM)
+        return (features - mean) @ _inverse_root(covariance)
+
+    def as_linear(self) -> nn.Linear:
+        layer, matrix = nn.Linear(SIZE, SIZE), _inverse_root(self.covariance)
+        layer.weight, layer.bias = nn.Parameter(matrix.T.contiguous()), nn.Parameter(-self.mean @ matrix)
+        return layer
+
+
+def _inverse_root(covariance: Tensor) -> Tensor:
+    """Up to a factor. Stopping early leaves the faintest directions, which are noise, as they are."""
+    identity = torch.eye(SIZE, device=covariance.device)
+    root, inverse = covariance / covariance.diagonal().sum(), identity
+    for _ in range(_ITERATIONS):
+        step = torch.addmm(identity, inverse, root, beta=1.5, alpha=-0.5)
+        root, inverse = root @ step, step @ inverse
+    return inverse
+
+
 class ResNet20(nn.Module):
     """From patches of ink to unit features."""
 
@@ -47,15 +87,25 @@ class ResNet20(nn.Module):
         super().__init__()
         blocks = (_Block(given, made) for given, made in pairwise(_WIDTHS))
         self.trunk = nn.Sequential(_Convolution(1, _WIDTHS[0]), nn.ReLU(), *blocks)
-        self.centre = nn.BatchNorm1d(SIZE, affine=False)
+        self.decorrelate: nn.Module = _Decorrelation()
 
     def forward(self, patches: Tensor) -> Tensor:
         with torch.autocast("cuda", torch.bfloat16 if self.training else torch.float16, enabled=patches.is_cuda):
             pooled = self.trunk(patches).mean((2, 3))
-        return functional.normalize(self.centre(pooled.float()))
+        return functional.normalize(self.decorrelate(pooled.float()))
+
+    def frozen(self) -> "ResNet20":
+        """A copy for inference, with every normalisation folded into weights."""
+        network = copy.deepcopy(self).eval()
+        for layers in list(network.modules()):
+            if isinstance(layers, _Convolution):
+                layers[0], layers[1] = fuse_conv_bn_eval(layers[0], layers[1]), nn.Identity()  # type: ignore[type-var, arg-type]
+            elif isinstance(layers, _Decorrelation):
+                network.decorrelate = layers.as_linear()
+        return network.requires_grad_(False)
 
     def export(self, path: Path) -> None:
-        network, example = copy.deepcopy(self).cpu().eval(), (torch.zeros(2, 1, PATCH, PATCH),)
+        network, example = self.frozen().cpu(), (torch.zeros(2, 1, PATCH, PATCH),)
         names = {"input_names": ["patches"], "output_names": ["features"]}
         with warnings.catch_warnings(action="ignore"):  # that the exporter which needs no further package is old
             torch.onnx.export(network, example, path, dynamic_axes={"patches": {0: "batch"}}, dynamo=False, **names)  # type: ignore[arg-type]
@@ -91,10 +141,7 @@ class TorchExtractor:
     model, folder = "in training", Path()
 
     def __init__(self, network: ResNet20) -> None:
-        self._network = copy.deepcopy(network).eval().requires_grad_(False)
-        for layers in list(self._network.modules()):
-            if isinstance(layers, _Convolution):
-                layers[0], layers[1] = fuse_conv_bn_eval(layers[0], layers[1]), nn.Identity()  # type: ignore[type-var, arg-type]
+        self._network = network.frozen()
         self._device = next(network.parameters()).device
 
     def extract(self, ink: NDArray[np.uint8], lines: float = 1) -> Features:

@@ -1,6 +1,7 @@
 """Training patches, cut at contour points and varied on the device that trains."""
 
 from collections.abc import Sequence
+from itertools import product
 
 import numpy as np
 import torch
@@ -15,6 +16,9 @@ _WINDOW = 56
 _POINTS = 1000
 _MOST_LOG_SCALE, _MOST_TURN, _MOST_NOISE = 0.15, 0.04, 0.06
 _LEVELS = (0.25, 0.75)
+_STYLES = list(product((0, -0.35, 0.35), (1, 0.72, 1.38), (1, -1)))
+"""A slant, a stretch and a mirroring. Each makes another writer of a writer; the first changes nothing."""
+_PLAIN_SHARE = 0.25
 
 
 class Patches:
@@ -31,26 +35,30 @@ class Patches:
             start += 8 * len(bits[-1])
         self._bits = torch.from_numpy(np.concatenate(bits)).to(device)
         self._places = torch.from_numpy(np.stack(places)).to(device)
+        self._styles = torch.tensor(_STYLES, device=device)
         self._widths = torch.tensor(widths, device=device)
 
-    def __call__(self, lines: Tensor) -> Tensor:
-        """A random patch from each of these lines."""
+    def __call__(self, lines: Tensor, writers: Tensor) -> Tensor:
+        """A random patch from each of these lines. All patches of one writer, numbered from 0, share a style."""
+        styles = torch.randint_like(lines, len(_STYLES)) * (torch.rand(len(lines), device=lines.device) > _PLAIN_SHARE)
         steps = torch.arange(_WINDOW, device=lines.device) - _WINDOW // 2
         centres = self._places[lines, torch.randint_like(lines, _POINTS)]
         places = centres[:, None, None] + steps[:, None] * self._widths[lines, None, None] + steps
         windows = self._bits[places >> 3] >> (7 - (places & 7)).to(torch.uint8) & 1
-        return _rescanned(windows[:, None].float())
+        return _rescanned(windows[:, None].float(), self._styles[styles[writers]])
 
 
-def _rescanned(windows: Tensor) -> Tensor:
-    """Each window's middle at another size and angle, as if from another pen and scanner."""
+def _rescanned(windows: Tensor, styles: Tensor) -> Tensor:
+    """Each window's middle in its style, at another size and angle, as if from another pen and scanner."""
 
     def between(low: float, high: float) -> Tensor:
         return windows.new_empty(len(windows), 1, 1, 1).uniform_(low, high)
 
     steps = torch.arange(PATCH, device=windows.device) - PATCH // 2
     scale, turn = between(-_MOST_LOG_SCALE, _MOST_LOG_SCALE).exp(), between(-_MOST_TURN, _MOST_TURN)
-    x, y = steps[:, None] * scale, steps[:, None, None] * scale
+    slant, stretch, mirror = styles.T[..., None, None, None]
+    y = steps[:, None, None] * scale / stretch.sqrt()
+    x = steps[:, None] * scale * stretch.sqrt() * mirror + slant * y
     grid = (torch.cat([x - turn * y, y + turn * x], -1) + 0.5) / (_WINDOW / 2)
     blurred = torch.lerp(windows, functional.avg_pool2d(windows, 3, 1, 1), between(0, 1))
     soft = functional.grid_sample(blurred, grid, align_corners=False)

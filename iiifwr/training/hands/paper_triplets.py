@@ -20,10 +20,11 @@ class Batches:
         self._first = self._counts.cumsum(0) - self._counts
 
     def __call__(self, writers: int, each: int) -> tuple[Tensor, Tensor]:
-        """The lines, and the writer of each."""
+        """The lines, and the writer of each as numbered from 0 in this batch."""
         lots = torch.rand(len(self._counts), device=self._counts.device)
-        chosen = lots.argsort()[:writers].repeat_interleave(each)
-        return self._lines[self._first[chosen] + torch.randint_like(chosen, 1 << 30) % self._counts[chosen]], chosen
+        labels = torch.arange(min(writers, len(lots)) * each, device=lots.device) // each
+        chosen = lots.argsort()[labels]
+        return self._lines[self._first[chosen] + torch.randint_like(chosen, 1 << 30) % self._counts[chosen]], labels
 
 
 def triplet_loss(vectors: Tensor, writers: Tensor, lines: Tensor) -> Tensor:

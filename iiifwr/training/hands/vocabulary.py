@@ -22,8 +22,8 @@ from iiifwr_paper.vlad import residual_sums
 
 CLUSTERS, SIZE = 100, 256
 _CLUSTERED_FEATURES = 100_000
-_WHITENED_POINTS = 1000
-"""For each line. More change the whitening little, and take proportionally longer."""
+_MOST_LINES, _WHITENED_POINTS = 3200, 1000
+"""More lines, or more points of each, make the whitening no better, and take proportionally longer."""
 
 Array = NDArray[np.float32]
 
@@ -39,6 +39,7 @@ def sample_features(extractor: Extractor, lines: Sequence[Cutting], each: int, s
 
 
 def fit_centres(extractor: Extractor, lines: Sequence[Cutting], seed: int) -> Array:
+    lines = _spread(lines)
     each = min(-(-_CLUSTERED_FEATURES // len(lines)), _WHITENED_POINTS // 4)
     features = np.unique(np.concatenate(sample_features(extractor, lines, each, seed)), axis=0)
     with threadpool_limits(1):  # threads would add up in an order that changes from run to run
@@ -65,7 +66,9 @@ def write_encoder(
     seed: int,
 ) -> None:
     """Write an encoder's `state`, with a whitening of the sums that `pool` makes of each line's features."""
-    sums = _for_each(lambda line: pool(features_of(extractor, line, _WHITENED_POINTS / POINTS_PER_LINE).vectors), lines)
+    sums = _for_each(
+        lambda line: pool(features_of(extractor, line, _WHITENED_POINTS / POINTS_PER_LINE).vectors), _spread(lines)
+    )
     save_file(
         {name: np.ascontiguousarray(values) for name, values in (state | fit_whitening(sums, seed)).items()}, path
     )
@@ -75,6 +78,10 @@ def fit_vlad(extractor: Extractor, lines: Sequence[Cutting], out: Path, seed: in
     centres = fit_centres(extractor, lines, seed)
     pool = partial(residual_sums, centres=centres)
     write_encoder(out / "vlad.safetensors", {"centres": centres}, pool, extractor, lines, seed)
+
+
+def _spread(lines: Sequence[Cutting]) -> Sequence[Cutting]:
+    return lines[:: -(-len(lines) // _MOST_LINES)]
 
 
 def _for_each(work: Callable[[Cutting], Array], lines: Sequence[Cutting]) -> Array:

@@ -27,14 +27,15 @@ def test_a_batch_has_equal_shares_of_its_writers_own_lines():
     names = list("cabbcacd")
     lines, writers = Batches(names, CPU)(3, 50)
     assert writers.unique(return_counts=True)[1].tolist() == [50] * 3
-    assert ["abcd".index(names[line]) for line in lines] == writers.tolist()
-    assert len(lines.unique()) == sum("abcd".index(name) in writers for name in names)
+    drawn = {(writer, names[line]) for line, writer in zip(lines, writers.tolist(), strict=True)}
+    assert len(drawn) == len({name for _, name in drawn}) == 3
+    assert len(lines.unique()) == sum(names.count(name) for _, name in drawn)
 
 
 def test_a_patch_comes_from_the_line_asked_for():
     torch.manual_seed(0)
     upright, level = Cutting(np.ones((301, 5), np.uint8)), Cutting(np.ones((5, 301), np.uint8))
-    patches = Patches([upright, level], CPU)(torch.tensor([0, 1] * 20))[:, 0]
+    patches = Patches([upright, level], CPU)(torch.tensor([0, 1] * 20), torch.arange(40))[:, 0]
     taller = patches.amax(2).sum(1) > patches.amax(1).sum(1)
     assert taller.tolist() == [True, False] * 20
     assert patches[:, 14:19, 14:19].amax((1, 2)).all()
