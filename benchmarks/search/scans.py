@@ -62,11 +62,13 @@ def by_manuscripts(workspace: Workspace) -> None:
 
 
 def by_print(workspace: Workspace, paths: list[Path]) -> None:
-    def outcome(found: Matches) -> str:
-        return found.outcome if found.books else "no handwriting"
+    def outcome(found: Matches, path: Path) -> str:
+        """A false mark finds itself in its own book, which says nothing."""
+        others = [each for each in found.books if Path(each.book.source).name != path.parent.name]
+        return f"{others[0].strength} at best" if others else "no handwriting"
 
-    for name, images in (("pages", paths), ("cuttings", map(cutting, paths))):
-        outcomes = Counter(outcome(workspace.search.find(Query(images=[image]))) for image in images)
+    for name, cut in (("pages", Path), ("cuttings", cutting)):
+        outcomes = Counter(outcome(workspace.search.find(Query(images=[cut(path)])), path) for path in paths)
         print(f"Uploaded {name} of clean print:", dict(outcomes))
 
 

@@ -16,7 +16,7 @@ from iiifwr.search.ranking import Candidate, Pool, rank_books
 from iiifwr.search.records import BookMatch, Matches, Outcome, Query, Scope, Specimen
 from iiifwr.search.samples import Piece, Samples
 from iiifwr.search.scopes import commonest_words, gallery_for
-from iiifwr.search.strength import ENOUGH_INK, LEAST_INK, Calibration, in_words, probability
+from iiifwr.search.strength import ENOUGH_INK, HIGHEST_CHANCE, LEAST_INK, Calibration, in_words, probability
 from iiifwr.search.uploads import Uploads
 from iiifwr.settings.analysis import Level
 
@@ -30,6 +30,10 @@ MOST_REJECTED = 200
 NO_HANDWRITING = (
     "Too little writing: no handwriting was found, and print and pictures are not compared. "
     "If a faint note was missed, cut the image down to it, or save its box as a mark, and search with that."
+)
+CROWDED = (
+    " Many books are very like it: either they share this hand, or the model can hardly tell hands apart in this "
+    "script. Trust the order more than the strengths."
 )
 
 
@@ -55,9 +59,12 @@ class SearchByHand:
             return Matches("too little writing", NO_HANDWRITING, (), (), searched)
         pool = _pooled(pieces)
         rejected = [_pooled([piece]) for piece in resolved.rejected[-MOST_REJECTED:]]
-        candidates = rank_books(pool, gallery, self.calibration, limit, rejected).candidates[:limit]
-        books = self._matches(candidates, pool, per_book)
-        return Matches(*_outcome(books, pool), _shown(resolved), books, searched)
+        ranking = rank_books(pool, gallery, self.calibration, limit, rejected)
+        books = self._matches(ranking.candidates[:limit], pool, per_book)
+        outcome, message = _outcome(books, pool)
+        if ranking.chance >= HIGHEST_CHANCE and pool.ink >= ENOUGH_INK:
+            message += CROWDED
+        return Matches(outcome, message, _shown(resolved), books, searched)
 
     def specimens(self, page_id: int, level: Level | None = None) -> list[Specimen]:
         """A page's samples, each of which can be a query."""

@@ -16,8 +16,10 @@ from iiifwr.search.gallery import NEAREST_PER_BOOK, Excerpt, Gallery
 from iiifwr.search.shards import Vector, widen
 from iiifwr.search.strength import RIVALS, Calibration, Floats, restrained, tries_among
 
-LENGTH_PENALTY = 1.4
-"""The power of a book's tries at which, on the calibration writers, a long wrong book is no likelier to come first."""
+LENGTH_PENALTY = 1.5
+"""The power of a book's tries. Some hands are alike, so at 1 a wrong book of many hands comes first too often."""
+SHORT_BOOK = 12
+"""In samples. The mean of a longer book may be that of many hands, which is near every query."""
 
 Members = NDArray[np.intp]
 
@@ -106,7 +108,7 @@ class _Judge:
         return restrained(self._odds([vectors], ink, tries), self.query.ink, ink)
 
     def nearest_hands(self, books: Sequence[_Book], wholes: Sequence[Pool]) -> list[Candidate]:
-        """Scraps may be too poor to show that they are kin, so each book as a whole is weighed too, as a second try."""
+        """Scraps may be too poor to show that they are kin, so a short book is weighed whole too, as a second try."""
         ink = np.concatenate([book.excerpt.rows.ink for book in books])
         appeals = _by_book(self._odds([book.vectors for book in books], ink), books)
         kin = self._kin(books, ink, [int(appeal.argmax()) for appeal in appeals])
@@ -116,7 +118,9 @@ class _Judge:
         found = []
         for n, book in enumerate(books):
             rows, is_divided = book.excerpt.rows, len(kin[n]) < len(book.vectors)
-            if is_divided and part_wins[n]:
+            if is_divided and book.excerpt.size > SHORT_BOOK:
+                members, pool, tried = kin[n], parts[n], tries[n]
+            elif is_divided and part_wins[n]:
                 members, pool, tried = kin[n], parts[n], 2 * tries[n]
             else:
                 members, pool, tried = np.arange(len(rows)), wholes[n], 2 if is_divided else 1

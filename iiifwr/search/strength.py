@@ -20,15 +20,15 @@ LEAST_INK = 3
 """Less than a short word. Such specks resemble one another, whoever made them."""
 ENOUGH_INK = 10
 """About two words. With less on either side no match is better than possible, and finding none says nothing."""
-PLENTY_OF_INK = 150
-"""About five lines. More counts as no more, so that length alone cannot move a book."""
+PLENTY_OF_INK = 300
+"""About ten lines. More counts as no more, so that length alone cannot move a book."""
 HALF_SURE_INK = 20
 RIVALS = 64
 """How many of the nearest books are weighed, and so how many can be chance matches."""
 FEWEST_TRIES = 16
 """A few books cannot show what chance looks like, so they are judged as strictly as this many."""
 NEARLY_IDENTICAL = 0.97
-PRIOR_BOOKS = 3
+PRIOR_BOOKS = 2
 """The usual chance level counts as this many books, which steadies a small workspace's."""
 HIGHEST_CHANCE = 0.6
 """So that a hand is still found in a workspace that holds little else."""

@@ -68,7 +68,9 @@ def test_a_script_in_which_all_hands_look_alike_gives_no_false_strength(library)
 def test_a_library_of_one_reader_is_all_matches(library, books):
     for n in range(books):
         library.notes(f"book {n}", ["dee"] * 5)
-    assert len(labels(find(library, samples=library.notes("A", ["dee"] * 5), limit=99), "strong", "likely")) == books
+    found = find(library, samples=library.notes("A", ["dee"] * 5), limit=99)
+    assert len(labels(found, "strong", "likely")) == books
+    assert ("Many books" in found.message) == (books == 25)
 
 
 @pytest.mark.parametrize("hands", [["one"] * 300, [None] * 300, list(range(30)) * 10], ids=["one", "all", "thirty"])
