@@ -16,7 +16,15 @@ from iiifwr.search.ranking import Candidate, Pool, rank_books
 from iiifwr.search.records import BookMatch, Matches, Outcome, Query, Scope, Specimen
 from iiifwr.search.samples import Piece, Samples
 from iiifwr.search.scopes import commonest_words, gallery_for
-from iiifwr.search.strength import ENOUGH_INK, HIGHEST_CHANCE, LEAST_INK, Calibration, in_words, probability
+from iiifwr.search.strength import (
+    ENOUGH_INK,
+    FEWEST_TRIES,
+    HIGHEST_CHANCE,
+    LEAST_INK,
+    Calibration,
+    in_words,
+    probability,
+)
 from iiifwr.search.uploads import Uploads
 from iiifwr.settings.analysis import Level
 
@@ -62,7 +70,7 @@ class SearchByHand:
         ranking = rank_books(pool, gallery, self.calibration, limit, rejected)
         books = self._matches(ranking.candidates[:limit], pool, per_book)
         outcome, message = _outcome(books, pool)
-        if ranking.chance >= HIGHEST_CHANCE and pool.ink >= ENOUGH_INK:
+        if ranking.chance >= HIGHEST_CHANCE and searched >= FEWEST_TRIES and pool.ink >= ENOUGH_INK:
             message += CROWDED
         return Matches(outcome, message, _shown(resolved), books, searched)
 
