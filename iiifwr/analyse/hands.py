@@ -105,9 +105,10 @@ class HandSystem:
         if not lines:
             hot = None if heat is None else _under(heat, features.points, ink, image) >= LEAST_HEAT
             numbers = numbers[written_lines(line_of, amounts, features, hot)[numbers]]
-        rows, words = [], []
+        rows: list[_Part] = []
+        words: list[_Part] = []
         for number in numbers:
-            own, amount = features.take(line_of == number), amounts[number]
+            own, amount = features.take(line_of == number), float(amounts[number])
             rows.append(self._part("line", own, ink, amount, lines[number].text if lines else ""))
             if lines and "word" in levels:
                 words += self._words(own, lines[number], ink, amount)
@@ -148,7 +149,7 @@ def _under(
     area = ink.box.moved(Box(0, 0, *image.shape[1::-1]), Box(0, 0, *heat.shape[::-1]))
     places = points / ink.frame[2:] * area[2:] + area[:2]
     columns, rows = np.clip(places.astype(np.intp), 0, np.array(heat.shape[::-1]) - 1).T
-    return heat[rows, columns]
+    return np.asarray(heat[rows, columns])
 
 
 def _joined(level: str, parts: Sequence[_Part]) -> _Part:

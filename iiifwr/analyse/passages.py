@@ -19,7 +19,7 @@ LEAST_WEIGHT = 0.5
 
 
 def written_lines(
-    line_of: NDArray[np.int32], amounts: NDArray[np.float64], features: Features, hot: NDArray[np.bool_] | None
+    line_of: NDArray[np.int32], amounts: NDArray[np.floating], features: Features, hot: NDArray[np.bool_] | None
 ) -> NDArray[np.bool_]:
     """Which found lines are handwriting, and not stamps, rulers, type, decoration or the edges of the leaf.
 

@@ -34,4 +34,4 @@ def strokes_within(ink: Pixels, mask: Pixels) -> Pixels:
     _, strokes, stats, _ = cv2.connectedComponentsWithStats(ink)
     inside = np.bincount(strokes[(mask > 0) & (ink > 0)], minlength=len(stats))
     kept = (2 * inside >= stats[:, cv2.CC_STAT_AREA]) * np.uint8(255)
-    return cv2.dilate(kept[strokes], np.ones((3, 3), np.uint8))
+    return cv2.dilate(kept[np.asarray(strokes, np.int32)], np.ones((3, 3), np.uint8))

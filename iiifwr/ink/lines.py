@@ -43,9 +43,9 @@ class LineMap:
         rows, columns = self.labels.shape
         x = np.clip((points[:, 0] * (columns / self.frame.w)).astype(np.intp), 0, columns - 1)
         y = np.clip((points[:, 1] * (rows / self.frame.h)).astype(np.intp), 0, rows - 1)
-        return self.labels[y, x]
+        return np.asarray(self.labels[y, x])
 
-    def totals(self, pixels: Pixels) -> NDArray[np.float64]:
+    def totals(self, pixels: Pixels) -> NDArray[np.floating]:
         """For each line, the sum of the ink's pixels that belong to it."""
         coarse = cv2.resize(resized(pixels, len(self.labels) / len(pixels)), self.labels.shape[::-1])
         return np.bincount(self.labels.ravel() + 1, coarse.ravel(), self.count + 1)[1:] * (pixels.size / coarse.size)

@@ -87,4 +87,4 @@ def _sample(ink: Pixels) -> Pixels:
     some = tiles[:, :, ::8].astype(np.int16)
     strokes = np.cumsum(np.sqrt(np.abs(np.diff(some)).sum((2, 3))))
     chosen = np.unique(np.searchsorted(strokes, (np.arange(MOST_TILES) + 0.5) / MOST_TILES * strokes[-1]))
-    return np.hstack(tiles[np.divmod(chosen, columns)])
+    return np.hstack(list(tiles[np.divmod(chosen, columns)]))

@@ -57,13 +57,8 @@ class CosFace(nn.Module):
 
 def train(pages: Sequence[WriterPage], out: Path, plan: loop.Plan, start: Path | None = None) -> loop.Progress:
     """Write a model folder. Training goes on from the model in `start`, or else from ImageNet's weights."""
-    with ThreadPoolExecutor() as pool:
-        inks = {n: ink for n, ink in enumerate(pool.map(_ink_of, pages)) if ink is not None}
-    writers = [pages[n].writer for n in inks]
-    if len(set(writers)) < 2:
-        raise IiifwrError("Training needs pages with ink by at least two writers. Check the images and their labels.")
     device = plan.torch_device()
-    crops = Crops(list(inks.values()), writers, device)
+    crops = crops_of(pages, device)
     torch.manual_seed(plan.seed)
     network = ConvNetwork(imagenet=start is None)
     if start:
@@ -74,6 +69,15 @@ def train(pages: Sequence[WriterPage], out: Path, plan: loop.Plan, start: Path |
     mean, axes = fit_whitening(*sample_sums(network, crops, count))
     write_model(network, mean, axes, crops.draw(CALIBRATION_CROPS, *LINE)[0], out)
     return progress
+
+
+def crops_of(pages: Sequence[WriterPage], device: torch.device) -> Crops:
+    with ThreadPoolExecutor(4) as pool:
+        inks = {n: ink for n, ink in enumerate(pool.map(_ink_of, pages)) if ink is not None}
+    writers = [pages[n].writer for n in inks]
+    if len(set(writers)) < 2:
+        raise IiifwrError("Training needs pages with ink by at least two writers. Check the images and their labels.")
+    return Crops(list(inks.values()), writers, device)
 
 
 def _ink_of(page: WriterPage) -> NDArray[np.uint8] | None:
@@ -88,7 +92,7 @@ def fit_network(network: ConvNetwork, crops: Crops, plan: loop.Plan, checkpoint:
     both = nn.ModuleList([network, loss]).to(device, memory_format=torch.channels_last)  # type: ignore[call-overload]
     matrices = {weight: None for weight in [*network.trunk[1:].parameters(), loss.project.weight] if weight.ndim > 1}
     others = [weight for weight in network.parameters() if weight not in matrices]
-    groups = [{"params": others}, {"params": [loss.classes], "lr": CLASS_RATE}]
+    groups: list[dict[str, object]] = [{"params": others}, {"params": [loss.classes], "lr": CLASS_RATE}]
     optimisers = [
         Muon(list(matrices), RATE[device.type], weight_decay=0.1),
         torch.optim.AdamW(groups, RATE[device.type], weight_decay=0.05, fused=True),
@@ -100,7 +104,7 @@ def fit_network(network: ConvNetwork, crops: Crops, plan: loop.Plan, checkpoint:
         sums, written = network(torch.cat([ink, printed, blemishes(printed[::2])]))
         by_hand: Tensor = loss(sums[:batch], labels, MARGIN * min(4 * progress.done, 1))
         # Only the ratio counts, because a vector does not change when all its weights shrink.
-        others_left = written[batch:].mean() / written[:batch].mean()
+        others_left: Tensor = written[batch:].mean() / written[:batch].mean()
         return by_hand + TYPE_WEIGHT * (others_left + TYPE_TOLERATED).log()
 
     return loop.train(both, optimisers, loss_of, plan, checkpoint)

@@ -74,7 +74,8 @@ class Crops:
         places = (self._start[page, None] + rows * page_width)[:, :, None] + columns[:, None]
         numbers = self._buffer[places.clamp_(0, len(self._buffer) - 1)]
         any_line = torch.rand(len(page), 1, 1, device=self._device) > ONE_LINE_SHARE
-        return (inside & (numbers > 0) & (any_line | (numbers == line[..., None].byte())))[:, None].float()
+        shown: Tensor = inside & (numbers > 0) & (any_line | (numbers == line[..., None].byte()))
+        return shown[:, None].float()
 
 
 def typeset_crops(device: torch.device) -> Crops:

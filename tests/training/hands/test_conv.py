@@ -10,7 +10,8 @@ from iiifwr.ink.size import WORKING_PERIOD, measure_period
 from iiifwr.plugin import ModelChoice
 from iiifwr.plugin.pooling import unit, whiten
 from iiifwr.plugin.registry import Plugins
-from iiifwr.training.hands import conv
+from iiifwr.runtime import open_network
+from iiifwr.training.hands import conv, script_size
 from iiifwr.training.hands.conv_crops import STYLES as CROP_STYLES
 from iiifwr.training.hands.conv_crops import Crops
 from iiifwr.training.hands.conv_export import as_bytes
@@ -42,6 +43,15 @@ def test_the_packaged_size_network_follows_the_size_of_crops(crops):
     ink, errors = crops.draw_sizes(12, 80, 160, 0.7)
     measured = np.log([measure_period(crop) / WORKING_PERIOD for crop in as_bytes(ink)])
     assert np.corrcoef(measured, errors)[0, 1] > 0.85
+
+
+def test_a_trained_size_network_is_written_as_the_ink_reads_it(crops, tmp_path):
+    network, examples = script_size.SizeNetwork(), crops.draw(2, 64, 96)[0]
+    script_size.fit_size_network(network, crops, PLAN, tmp_path / "checkpoint.pt")
+    script_size.write_size_network(network, examples, tmp_path / "size.onnx")
+    written = open_network(tmp_path / "size.onnx", ModelChoice()).run(None, {"ink": as_bytes(examples)[0]})
+    for found, exact in zip(written, network(examples), strict=True):
+        assert found == pytest.approx(exact[0, 0].detach().numpy(), abs=0.05)
 
 
 def test_the_packaged_network_in_integers_agrees_with_its_weights(crops):
