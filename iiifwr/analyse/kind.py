@@ -15,6 +15,8 @@ INK = 0.78
 """Of the paper's brightness."""
 LEAST_INK = 0.007
 """The share of a page below which its ink says nothing of the book: a blank leaf, or a name on a flyleaf."""
+LEAST_HEAT = 32
+"""Low, since an even book hand leaves the detector in doubt and print does not."""
 WRITTEN_PAGE = 0.5
 """The share of handwriting from which a page counts as written rather than printed."""
 WRITTEN_BOOK = 0.7
@@ -50,7 +52,7 @@ def _ink(grey: cv2.typing.MatLike) -> NDArray[np.bool_]:
 
 def _written(detection: Detection, page: Box, size: tuple[int, int]) -> NDArray[np.bool_]:
     if detection.heat is not None:
-        return np.asarray(cv2.resize(detection.heat, size) > 127)
+        return np.asarray(cv2.resize(detection.heat, size) > LEAST_HEAT)
     written = np.zeros(size[::-1], bool)
     for mark in detection.marks:
         if mark.score >= 0.5:

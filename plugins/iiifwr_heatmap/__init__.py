@@ -1,8 +1,10 @@
 """The default detector: a heat map of handwriting, from which boxes and the page's score follow."""
 
 from collections.abc import Iterable
+from pathlib import Path
 
 from iiifwr.plugin import Detector, ModelChoice, Offer, hookimpl
+from iiifwr.plugin.training import Training
 
 
 def _load(choice: ModelChoice) -> Detector:
@@ -11,6 +13,12 @@ def _load(choice: ModelChoice) -> Detector:
     return HeatmapDetector(choice)
 
 
+def _train(training: Training) -> Path:
+    from iiifwr_heatmap.training import train
+
+    return train(training)
+
+
 @hookimpl
 def register_detectors() -> Iterable[Offer[Detector]]:
-    return [Offer("heatmap", "A heat map of handwriting, with calibrated scores (the default).", _load)]
+    return [Offer("heatmap", "A heat map of handwriting, with calibrated scores (the default).", _load, _train)]

@@ -1,7 +1,6 @@
 """Finding the leaf in an image, so that a border or a facing page does not shrink the writing."""
 
 import math
-from typing import cast
 
 import cv2
 import numpy as np
@@ -12,10 +11,12 @@ from iiifwr.plugin import Box
 THUMBNAIL = 192
 PAPER_TOLERANCE = 30
 """How far a channel may stray from the paper's colour and still be paper."""
-LEAST_LEAF = 0.45
+LEAST_LEAF = 0.4
 """Of the image's side. Something smaller is more likely a plate or a label than the leaf."""
 DETAIL = 6
 """The contrast of the faintest stroke that keeps a border from being cut off."""
+MOST_CONTENT, MARGIN = 0.72, 0.05
+"""What fills less than this of a blank image's height is the leaf, with this much of its own height around it."""
 DARK = 0.4
 """Of the paper's brightness. Nothing is written on what is darker."""
 WIDEST = 1.6
@@ -34,7 +35,7 @@ def find_leaf(image: NDArray[np.uint8]) -> tuple[Box, float]:
     blank = cv2.morphologyEx(small, cv2.MORPH_CLOSE, np.ones((5, 5), np.uint8))
     middle = blank[rows // 4 : rows * 3 // 4 + 1 : 4, columns // 4 : columns * 3 // 4 + 1 : 4]
     colour = np.median(middle.reshape(-1, 3), axis=0)
-    paper = cast(NDArray[np.uint8], cv2.inRange(blank, colour - PAPER_TOLERANCE, colour + PAPER_TOLERANCE))
+    paper = cv2.inRange(blank, colour - PAPER_TOLERANCE, colour + PAPER_TOLERANCE)
     leaf = _extent(paper)
     if leaf.w < LEAST_LEAF * columns / 2 or leaf.h < LEAST_LEAF * rows:
         return whole, _height_of(whole)
@@ -43,10 +44,15 @@ def find_leaf(image: NDArray[np.uint8]) -> tuple[Box, float]:
     detailed = Box(*cv2.boundingRect((strokes & (ground > DARK * colour.mean())).astype(np.uint8)))
     searched = Box.around([leaf, detailed]) if detailed.area else leaf
     frame = Box(0, 0, columns, rows)
+    # A white border passes for paper, but is flatter than any.
+    corner = small[0, 0].astype(float)
+    content = Box(*cv2.boundingRect(cv2.bitwise_not(cv2.inRange(small, corner - DETAIL, corner + DETAIL))))
+    if LEAST_LEAF * rows < content.h < MOST_CONTENT * leaf.h:
+        leaf = content.grown(content.h * MARGIN)
     return Box(*searched.grown(2).within(frame).moved(frame, whole).whole()), _height_of(leaf.moved(frame, whole))
 
 
-def _extent(paper: NDArray[np.uint8]) -> Box:
+def _extent(paper: cv2.typing.MatLike) -> Box:
     """The rows and columns that hold a good share of paper, which leaves out rulers and colour charts."""
     spans = []
     for axis in (0, 1):

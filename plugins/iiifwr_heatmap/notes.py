@@ -8,10 +8,8 @@ from numpy.typing import NDArray
 
 from iiifwr.plugin import Box
 
-FAINTEST = -2.5
-"""The logit from which a cell can start a candidate."""
-EDGE = -0.5
-"""The logit at which a confident note ends."""
+LEVELS = (0.0, -1.25, -2.5)
+"""The logits at which notes are outlined. Each takes the first that it reaches, so that doubt does not widen it."""
 GAP = (3, 5)
 """Rows and columns of the closing that joins words and lines."""
 MOST = 100
@@ -32,22 +30,34 @@ def strength(logits: NDArray[np.float32]) -> NDArray[np.float32]:
     return np.asarray(cv2.GaussianBlur(logits, (3, 3), 0, borderType=cv2.BORDER_REPLICATE), np.float32)
 
 
+def strongest(logits: NDArray[np.float32]) -> Note:
+    """The one cell that stands for a page without candidates."""
+    smooth = strength(logits)
+    row, column = divmod(int(smooth.argmax()), smooth.shape[1])
+    return Note(Box(column, row, 1, 1), (row, column), float(smooth[row, column]))
+
+
 def find_notes(logits: NDArray[np.float32]) -> list[Note]:
     """The candidates, strongest first."""
     smooth = strength(logits)
-    nearby_peak = cv2.dilate(smooth, np.ones((7, 7), np.uint8))
-    # A faint note is outlined relative to its own peak; a strong one must not spread into the doubt around it.
-    written = (np.maximum(logits, smooth) > np.minimum(nearby_peak - 1, EDGE)) & (nearby_peak > FAINTEST)
-    if not written.any():
-        return []
+    notes: list[Note] = []
+    for level in LEVELS:
+        if smooth.max() > level:
+            notes += _outlined(np.maximum(logits, smooth) > level, smooth, level, notes)
+    return sorted(notes, key=lambda note: -note.logit)[:MOST]
+
+
+def _outlined(written: NDArray[np.bool_], smooth: NDArray[np.float32], level: float, known: list[Note]) -> list[Note]:
     joined = cv2.dilate(written.astype(np.uint8), np.ones(GAP, np.uint8))
     _, labels, areas, _ = cv2.connectedComponentsWithStats(joined, connectivity=4)
+    fresh = set(np.unique(labels[smooth > level]).tolist()) - {labels[note.peak] for note in known}
     notes = []
-    for label, (x, y, w, h, _) in enumerate(areas[1:].tolist(), 1):
+    for label in sorted(fresh):
+        x, y, w, h, _ = areas[label].tolist()
         part = np.s_[y : y + h, x : x + w]
         cells = written[part] & (labels[part] == label)
         row, column = divmod(int(np.where(cells, smooth[part], -np.inf).argmax()), w)
         left, top, across, down = cv2.boundingRect(cells.astype(np.uint8))
         peak = (y + row, x + column)
         notes.append(Note(Box(x + left, y + top, across, down), peak, float(smooth[peak])))
-    return sorted(notes, key=lambda note: -note.logit)[:MOST]
+    return notes

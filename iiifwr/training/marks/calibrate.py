@@ -13,6 +13,8 @@ PREVALENCE = 0.1
 """Scores are probabilities where this share of the pages is marked, whatever the share in the calibration books."""
 FALSE_RATE = 0.005
 """The share of clean pages that may pass the threshold."""
+LEAST_THRESHOLD = 0.85
+"""Even odds in a book with one marked page in fifty. A few hundred clean pages cannot vouch for less."""
 
 
 def fit_scores(pages: Sequence[LabelledPage], scores: Sequence[float]) -> tuple[float, float, float]:
@@ -26,4 +28,4 @@ def fit_scores(pages: Sequence[LabelledPage], scores: Sequence[float]) -> tuple[
     curve = LogisticRegression().fit(logits[:, None], marked, weights)
     slope, intercept = max(float(curve.coef_[0, 0]), 0.1), float(curve.intercept_[0])
     threshold = expit(slope * np.quantile(logits[~marked], 1 - FALSE_RATE) + intercept)
-    return round(slope, 3), round(intercept, 3), round(float(np.clip(threshold, 0.5, 0.99)), 2)
+    return round(slope, 3), round(intercept, 3), round(float(np.clip(threshold, LEAST_THRESHOLD, 0.99)), 2)

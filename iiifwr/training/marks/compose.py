@@ -61,6 +61,8 @@ class Composer:
                 lookalikes.add(canvas, chance.pick(self._fonts), chance.pick(self._clean).image)
             if not bitonal and chance.happens(0.25):
                 self._show_through(canvas)
+        if chance.happens(0.08):
+            scanning.fray(chance, canvas.image)
         if source == "clean" and chance.happens(0.04):
             scanning.rule_by_hand(chance, canvas.image)
         if source in ("clean", "typeset"):

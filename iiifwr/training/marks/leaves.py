@@ -64,7 +64,7 @@ def darkness(image: Pixels) -> Alpha:
 def ink_of(image: Pixels) -> Alpha:
     """The strokes alone, the darkest at full strength."""
     dark = darkness(image) - np.float32(0.08)
-    return np.clip(dark / max(float(dark.max()) * 0.85, 0.15), 0, 1)
+    return np.asarray(np.clip(dark / max(float(dark.max()) * 0.85, 0.15), 0, 1))
 
 
 def lone_marks(leaf: Leaf) -> list[Alpha]:

@@ -59,7 +59,7 @@ def shelfmark(chance: Chance) -> Alpha:
         x += max(float(stroke[:, 0].max()) for stroke in placed) + chance.between(0.3, 2.5)
     if chance.happens(0.12):
         strokes.append(np.array([(-1, 12), (x / 2, chance.between(10.5, 12.5)), (x + 2, chance.between(10, 13))]))
-    return _drawn(chance, strokes, chance.size(11, 42) / 9, chance.between(-0.1, 0.55))
+    return _drawn(chance, strokes, chance.size(11, 50) / 9, chance.between(-0.1, 0.55))
 
 
 def sign(chance: Chance) -> Alpha:
@@ -120,7 +120,7 @@ def _drawn(chance: Chance, strokes: list[Pixels], scale: float, slant: float) ->
     corner = np.min([curve.min(0) for curve in curves], 0) - 4 * FINE
     width, height = (np.max([curve.max(0) for curve in curves], 0) - corner + 4 * FINE).astype(int) // FINE * FINE
     canvas = np.zeros((height, width), np.uint8)
-    pen = chance.size(2.4, 6.5)
+    pen = chance.size(2.4, 6.5) * (max(scale / 2, 1) if chance.happens(0.4) else 1)
     nib = chance.rng.normal(0, pen / 2.5, 2) * chance.happens(0.5)
     for curve in curves:
         pressure = chance.between(0.7, 1.1)

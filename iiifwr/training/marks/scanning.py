@@ -63,6 +63,25 @@ def age(chance: Chance, image: Pixels) -> None:
         image[:] = cv2.addWeighted(cv2.addWeighted(image, 1, relief, -depth, 0), 1, np.roll(relief, 3, 1), depth / 2, 0)
 
 
+def fray(chance: Chance, image: Pixels) -> None:
+    """The ragged edges of this leaf and of those under it, along one side, in place."""
+    side = len(image)
+    alpha, rows = np.zeros((side, side), np.float32), np.arange(side, dtype=np.float32)[:, None]
+    edge = chance.between(0.6, 0.92) * side + chance.between(-0.05, 0.05) * rows.T
+    for _ in range(chance.whole(1, 4)):
+        ragged = chance.field((1, side), 1, 60) * 3 + chance.field((1, side), 1, chance.size(4, 14)) * chance.size(
+            0.4, 2
+        )
+        beyond = rows - edge - ragged
+        line = np.exp(-((beyond / chance.between(0.7, 1.8)) ** 2)) * np.clip(
+            0.7 + chance.field((1, side), 1, 12) / 2, 0, 1
+        )
+        shadow = (beyond > 0) * np.exp(-np.abs(beyond) / chance.size(2, 30))
+        alpha += line * chance.between(0.1, 0.55) + shadow * chance.between(0, 0.25)
+        edge = edge + chance.between(3, 16)
+    darken(image, np.rot90(np.minimum(alpha, 1), chance.whole(0, 3)).copy(), chance.colour(inks.DIRT))
+
+
 def rule_by_hand(chance: Chance, image: Pixels) -> None:
     """The pale red lines that made a printed book look like a manuscript, in place."""
     alpha = np.zeros(image.shape[:2], np.float32)

@@ -144,7 +144,7 @@ def inked(chance: Chance, shapes: Pixels, period: float, *, is_type: bool) -> Al
     alpha: Alpha = cv2.copyMakeBorder(shapes, 4, 4, 4, 4, cv2.BORDER_CONSTANT).astype(np.float32) / 255
     alpha = cv2.GaussianBlur(alpha, (5, 5), chance.between(0.4, 1.1))
     if is_type and chance.happens(0.7):
-        alpha *= 1 + chance.field(alpha.shape, chance.between(3, 7)) * chance.between(0.05, 0.3)
+        alpha = alpha * (1 + chance.field(alpha.shape, chance.between(3, 7)) * chance.between(0.05, 0.3))
     edge = chance.between(0.05, 0.3) if is_type or chance.happens(0.55) else chance.between(0.25, 0.5)
     alpha = np.clip((alpha - edge * float(alpha.max())) * chance.between(1.2, 3.5), 0, 1)
     return resized(alpha, period / PERIOD, chance.between(0.85, 1.15))

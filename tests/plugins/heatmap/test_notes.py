@@ -32,6 +32,11 @@ def test_a_doubtful_note_is_still_outlined():
     assert [note.box for note in find_notes(heat((30, 30, 5, 4), logit=-1.5))] == [Box(30, 30, 5, 4)]
 
 
+def test_doubt_around_a_note_does_not_widen_it():
+    logits = np.maximum(heat((0, 0, 60, 60), logit=-1), heat((30, 30, 5, 4)))
+    assert [note.box.overlap(Box(30, 30, 5, 4)) > 0.45 for note in find_notes(logits)] == [True]
+
+
 def test_candidates_are_limited():
     assert len(find_notes(heat(*[(x, y, 3, 3) for x in range(0, 80, 9) for y in range(0, 100, 8)]))) == MOST
 
