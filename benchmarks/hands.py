@@ -18,10 +18,12 @@ from threadpoolctl import threadpool_limits
 from iiifwr.analyse.hands import HandSystem, load_system
 from iiifwr.cli.output import print_table, warn
 from iiifwr.corpus.writers import Scan, WriterPage, read_writers
+from iiifwr.corpus.writers.cuttings import LEAST_INK, cut_page
 from iiifwr.corpus.writers.splits import for_testing
 from iiifwr.evaluation.hands.experiments import LEVELS, SHORT_QUERIES, Evaluation, evaluate
 from iiifwr.evaluation.hands.report import headline, write_hands_report
 from iiifwr.harvest.layout import read_layout
+from iiifwr.ink import STORED_PERIOD
 from iiifwr.plugin import Box, Line, ModelChoice
 from iiifwr.plugin.registry import Plugins
 from iiifwr.runtime import content_hash
@@ -98,6 +100,10 @@ def with_texts(pages: Sequence[WriterPage], sources: Path, plugins: Plugins) -> 
     return [replace(page, load=partial(load, page)) for page in pages]
 
 
+def has_a_full_line(page: WriterPage) -> bool:
+    return any(line.ink.sum() >= LEAST_INK * STORED_PERIOD**2 for line in cut_page(page, most_lines=1).lines)
+
+
 def measured(system: HandSystem, pages: Sequence[WriterPage], folder: Path, setting: str) -> Evaluation:
     """A system's figures, which are kept in `folder` for as long as its weights and the setting stay the same."""
     kept = folder / f"{system.name}-{content_hash(recipe=system.extractor.model + system.encoder.model + setting)}.json"
@@ -140,6 +146,7 @@ def main(speed_only: bool, writers: int | None, sources: Path | None, out: Path)
         several = [name for name, count in Counter(page.writer for page in pages).items() if count > 1]
         chosen = random.Random(0).sample(several, min(writers, len(several)))
         pages = [page for page in pages if page.writer in chosen]
+    pages = list(filter(has_a_full_line, pages))
     if sources:
         pages = with_texts(pages, sources, plugins)
     out.mkdir(parents=True, exist_ok=True)

@@ -64,7 +64,7 @@ def write_hands_report(folder: Path, source: str, evaluations: Sequence[Evaluati
 
 def _levels(evaluations: Sequence[Evaluation]) -> Parts:
     headings = ["level and system", "queries", "mAP"]
-    headings += [f"soft Top-{k}" for k in RANKS] + [f"hard Top-{k}" for k in RANKS[1:]]
+    headings += ["Top-1", *(f"{kind} {k}" for kind in ("soft", "hard") for k in RANKS[1:])]
     for ignored, protocol in _PROTOCOLS.items():
         rows = [
             [f"{level}, {each.system}", f"{scores.queries:,}", scores.map.percent(), *_top_figures(scores)]
@@ -88,7 +88,7 @@ def _features(evaluations: Sequence[Evaluation]) -> Parts:
 
 def _short_queries(evaluations: Sequence[Evaluation]) -> Parts:
     yield "The gallery holds whole pages, and the query's own page never counts."
-    yield from _plots(evaluations, SHORT_QUERIES, "query", "bars")
+    yield from _plots(evaluations, SHORT_QUERIES, "kind and number of queries", "bars")
 
 
 def _merged_lines(evaluations: Sequence[Evaluation]) -> Parts:
@@ -101,7 +101,7 @@ def _merged_lines(evaluations: Sequence[Evaluation]) -> Parts:
 
 
 def _words(evaluations: Sequence[Evaluation]) -> Parts:
-    plots = list(_plots(evaluations, WORDS, "word", "bars"))
+    plots = list(_plots(evaluations, WORDS, "word, and number of queries", "bars"))
     if plots:
         yield (
             "The gallery holds only instances of the query's word, for the commonest words. It is smaller than that "
@@ -123,7 +123,8 @@ def _plots(
         curves = []
         for each in evaluations:
             if (cases := each.cases(experiment, ignored)) and (unit := whole(each, ignored)):
-                x = list(cases) if style == "bars" else [float(case) for case in cases]
+                names = [f"{case}\n{scores.queries:,}" for case, scores in cases.items()]
+                x = names if style == "bars" else [float(case) for case in cases]
                 y, low, high = (
                     [100 * getattr(scores.map, end) / unit for scores in cases.values()]
                     for end in ("value", "low", "high")

@@ -40,11 +40,15 @@ def test_each_experiment_has_the_queries_that_the_paper_describes(evaluation):
     assert list(queries(evaluation, WORDS).items())[:3] == [("the", 36), ("wine", 36), ("of", 24)]
 
 
-def test_distinct_hands_are_told_apart_and_more_features_help(evaluation):
+def test_distinct_hands_are_told_apart(evaluation):
     assert evaluation.cases(LEVELS, "same page")["page"].map.value == 1
-    by_features = evaluation.cases(FEATURES, "same page")
-    assert by_features["10"].map.value < by_features["5000"].map.value
-    assert by_features["5000"] == evaluation.cases(LEVELS, "same page")["line"]
+    assert evaluation.cases(FEATURES, "same page")["5000"] == evaluation.cases(LEVELS, "same page")["line"]
+
+
+def test_more_features_come_ever_nearer_to_the_whole_line(system):
+    found = page_vectors(system, cut_page(writer_page("Anna", 0))).by_kind
+    nearness = [found["features", count][0] @ found[LINE][0] for count in (10, 100, 1000, 5000)]
+    assert nearness[0] < nearness[1] < nearness[2] < nearness[3] == pytest.approx(1)
 
 
 def test_a_larger_sample_is_the_sum_of_its_lines(system):
