@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 from threadpoolctl import threadpool_limits
 
-from iiifwr.analyse.hands import HandSystem, load_hands
+from iiifwr.analyse.page import Analyst
 from iiifwr.cli import options
 from iiifwr.cli.output import print_table
 from iiifwr.corpus.writers.cuttings import LEAST_INK
@@ -43,15 +43,18 @@ SEVERAL_HANDS = ("modern/louise-trudelle", "modern/pascal", "medieval/bnf-esp-22
 Vectors = dict[str, list[NDArray[np.float32]]]
 
 
-def encode(system: HandSystem, path: Path, seed: int, *, line_query: bool, page_query: bool) -> Vectors:
+def encode(analyst: Analyst, path: Path, seed: int, *, line_query: bool, page_query: bool) -> Vectors:
     """A page's vectors by kind: its own, its lines', and those of its rescanned queries."""
     image = read_image(path)
     image = resized(image, min(1, LONG_SIDE / max(image.shape)))
-    samples = system.encode_page(image, levels=("page", "line"))
+    system = analyst.hands
+    samples = system.encode_page(image, levels=("page", "line"), heat=analyst.detector.detect(image).heat)
     lines = [sample for sample in samples if sample.level == "line" and sample.ink >= LEAST_INK]
+    longest = sorted(lines, key=lambda line: -line.box.w)[:LINES_A_PAGE]
     lines = random.Random(seed).sample(lines, min(len(lines), LINES_A_PAGE))
     nothing = np.zeros(system.size, np.float32)
     found = {"page": [samples[0].vector if samples else nothing], "line": [line.vector for line in lines]}
+    found["long line"] = [line.vector for line in longest]
     queries = {"page": image} if page_query else {}
     if line_query and lines:
         x, y, w, h = lines[0].box.whole()
@@ -83,7 +86,8 @@ def mean_precision(
 def main(sources: Path, page_queries: int, **flags: Any) -> None:
     """SOURCES holds a checkout of each repository that the index names, as OWNER/NAME."""
     settings = load_settings(**flags)
-    system = load_hands(Plugins(), settings)
+    analyst = Analyst(Plugins(), settings)
+    system = analyst.hands
     index = [row for row in rows(DATA / "hands" / "index.jsonl") if row["split"] == "dev"]
     writers = [row["writer"] for row in index]
     answerable = [n for n, writer in enumerate(writers) if Counter(writers)[writer] > 1]
@@ -91,16 +95,17 @@ def main(sources: Path, page_queries: int, **flags: Any) -> None:
 
     def encode_row(n: int) -> Vectors:
         path = sources / index[n]["source_repo"] / index[n]["repo_path"]
-        return encode(system, path, n, line_query=n in answerable, page_query=n in whole)
+        return encode(analyst, path, n, line_query=n in answerable, page_query=n in whole)
 
     with threadpool_limits(1), ThreadPoolExecutor(settings.workers) as pool:
         pages = list(pool.map(encode_row, range(len(index))))
     print(f"{system.name} {system.model}: mAP on {len(index)} original scans, own page ignored")
     protocols = (("page", "page"), ("line", "line"), ("line", "page"))
+    long = (("long line", "long line"), ("long line", "page"))
     print_table(
-        ["writers", "page", "line", "line against pages"],
+        ["writers", "page", "line", "line against pages", "long line", "long line against pages"],
         [
-            [label, *(mean_precision(pages, writers, *protocol, without) for protocol in protocols)]
+            [label, *(mean_precision(pages, writers, *protocol, without) for protocol in protocols + long)]
             for label, without in (("all", ()), ("without the three of several hands", SEVERAL_HANDS))
         ],
     )

@@ -33,6 +33,8 @@ PERIODS_TO_A_LETTER = 3
 WIDEST_STROKE = 28
 SHARPENING, SHARPENING_REACH = 1.3, 7
 """Sharpening brings back the hairlines, and opens the loops, that a coarse scan has blurred."""
+GRAIN_BLUR = 0.55
+NEAR = 7
 LEAST_INK = 60
 """In pixels: about one letter."""
 
@@ -111,7 +113,11 @@ def _ink(flat: Pixels, level: float) -> Pixels:
 
 def _rough_period(grey: Pixels, mask: Pixels | None) -> float | None:
     flat = flatten(grey)
-    if min(grey.shape) < SMALLEST_SIDE or is_blank(grey, flat) or (level := _level_within(flat, mask)) is None:
+    if min(grey.shape) < SMALLEST_SIDE or is_blank(grey, flat):
+        return None
+    # Specks that were counted as strokes would be enlarged until they looked like writing.
+    flat = cv2.blur(flat, (3, 3))
+    if (level := _level_within(flat, mask)) is None:
         return None
     ink = _below(flat, level)
     if mask is not None:
@@ -120,10 +126,18 @@ def _rough_period(grey: Pixels, mask: Pixels | None) -> float | None:
     return stroke_period(ink) or min(cv2.boundingRect(ink)[2:]) / PERIODS_TO_A_LETTER or None
 
 
+def _near_strokes(flat: Pixels, mask: Pixels | None) -> Pixels:
+    """A mask without the grain and pores of the paper, which fade in a blur as no stroke does."""
+    smooth = cv2.blur(resized(flat, 0.5), (3, 3))
+    return cv2.dilate(_below(smooth, _level_within(smooth, mask) or 0), np.ones((NEAR, NEAR), np.uint8))
+
+
 def _look(grey: Pixels, mask: Pixels | None, whole_strokes: bool) -> tuple[Pixels, float, Box] | None:
     """The written part flattened, with all else turned to paper; the level of its ink; and its box, as fractions."""
+    grey = cv2.GaussianBlur(grey, (3, 3), GRAIN_BLUR)
     blurred = cv2.blur(grey, (SHARPENING_REACH, SHARPENING_REACH))
     flat = flatten(cv2.addWeighted(grey, 1 + SHARPENING, blurred, -SHARPENING, 0), WIDEST_STROKE)
+    flat |= ~_laid_over(_near_strokes(flat, mask), flat)
     if (level := _level_within(flat, mask)) is None:
         return None
     ink = _below(flat, level)

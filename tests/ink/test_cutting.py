@@ -43,6 +43,14 @@ def test_a_word_has_the_size_of_its_page():
         pytest.param(lambda page: 255 - page, id="negative"),
         pytest.param(lambda page: np.uint8(page > 128) * 255, id="two-tone"),
         pytest.param(lambda page: page // 6 + 200, id="faint pencil"),
+        pytest.param(
+            lambda page: np.uint8(page // 4 + np.random.default_rng(0).normal(150, 9, page.shape[:2])[..., None]),
+            id="faint on grain",
+        ),
+        pytest.param(
+            lambda page: page - np.uint8(np.random.default_rng(0).random((*page.shape[:2], 1)) < 0.02) * (page // 2),
+            id="pores",
+        ),
         pytest.param(lambda page: page // 3, id="underexposed"),
         pytest.param(lambda page: np.uint8(page * np.linspace(0.45, 1, 900)[:, None]), id="in shadow"),
         pytest.param(lambda page: np.minimum(page, 190 + page[::-1, ::-1] // 5), id="show-through"),
