@@ -17,9 +17,9 @@ from iiifwr.search.records import BookMatch, Matches, Outcome, Query, Scope, Spe
 from iiifwr.search.samples import Piece, Samples
 from iiifwr.search.scopes import commonest_words, gallery_for
 from iiifwr.search.strength import (
+    CROWDED,
     ENOUGH_INK,
     FEWEST_TRIES,
-    HIGHEST_CHANCE,
     LEAST_INK,
     Calibration,
     in_words,
@@ -39,7 +39,7 @@ NO_HANDWRITING = (
     "Too little writing: no handwriting was found, and print and pictures are not compared. "
     "If a faint note was missed, cut the image down to it, or save its box as a mark, and search with that."
 )
-CROWDED = (
+IN_A_CROWD = (
     " Many books are very like it: either they share this hand, or the model can hardly tell hands apart in this "
     "script. Trust the order more than the strengths."
 )
@@ -70,8 +70,8 @@ class SearchByHand:
         ranking = rank_books(pool, gallery, self.calibration, limit, rejected)
         books = self._matches(ranking.candidates[:limit], pool, per_book)
         outcome, message = _outcome(books, pool)
-        if ranking.chance >= HIGHEST_CHANCE and searched >= FEWEST_TRIES and pool.ink >= ENOUGH_INK:
-            message += CROWDED
+        if ranking.chance >= CROWDED and searched >= FEWEST_TRIES and pool.ink >= ENOUGH_INK:
+            message += IN_A_CROWD
         return Matches(outcome, message, _shown(resolved), books, searched)
 
     def specimens(self, page_id: int, level: Level | None = None) -> list[Specimen]:

@@ -30,8 +30,8 @@ FEWEST_TRIES = 16
 NEARLY_IDENTICAL = 0.97
 PRIOR_BOOKS = 2
 """The usual chance level counts as this many books, which steadies a small workspace's."""
-HIGHEST_CHANCE = 0.6
-"""So that a hand is still found in a workspace that holds little else."""
+CROWDED = 0.6
+"""A chance level that different hands seldom reach in a script that the model knows."""
 
 Floats = NDArray[np.floating[Any]]
 
@@ -60,20 +60,35 @@ class Calibration:
         """
         rivals = np.sort(similarities)[::-1][1:RIVALS]
         seen = upper_level(rivals) if len(rivals) else 0
-        return min((len(rivals) * seen + PRIOR_BOOKS * self.usual_chance) / (len(rivals) + PRIOR_BOOKS), HIGHEST_CHANCE)
+        return min(
+            (len(rivals) * seen + PRIOR_BOOKS * self.usual_chance) / (len(rivals) + PRIOR_BOOKS), NEARLY_IDENTICAL
+        )
 
     def odds(
         self, similarity: ArrayLike, chance: ArrayLike, ink: ArrayLike, other_ink: ArrayLike, tries: ArrayLike = 1
     ) -> Floats:
-        """Log odds of one hand. `tries` is how many pieces of writing had the chance to come this near."""
-        share = np.subtract(similarity, chance) / np.subtract(1, chance)
-        above_chance = np.arctanh(np.clip(share, -NEARLY_IDENTICAL, NEARLY_IDENTICAL))
-        allowance = self.slope_per_doubt * (_doubt(ink) + _doubt(other_ink)) * np.maximum(above_chance, 0)
-        return np.asarray(self.intercept + self.slope * above_chance + allowance - np.log(tries))
+        """Log odds of one hand. `tries` is how many pieces of writing had the chance to come this near.
+
+        A crowd of very near books may all be in the hand, or show a model at a loss. To be merely one of it is never
+        better than likely.
+        """
+        doubt = _doubt(ink) + _doubt(other_ink)
+        odds = self._curve(similarity, chance, doubt, tries)
+        if np.less_equal(chance, CROWDED).all():
+            return odds
+        in_the_crowd = self._curve(similarity, np.minimum(chance, CROWDED), doubt, tries)
+        return np.maximum(odds, _below(least_odds("strong") - 1, in_the_crowd))
 
     def odds_within_book(self, similarity: ArrayLike, chance: float, ink: ArrayLike, other_ink: ArrayLike) -> Floats:
         """Above zero for kin. One book's hands share paper and scanner, so chance is never less than usual."""
-        return self.odds(similarity, max(chance, self.usual_chance), ink, other_ink) - self.kin
+        chance = min(max(chance, self.usual_chance), CROWDED)
+        return self._curve(similarity, chance, _doubt(ink) + _doubt(other_ink), 1) - self.kin
+
+    def _curve(self, similarity: ArrayLike, chance: ArrayLike, doubt: Floats, tries: ArrayLike) -> Floats:
+        share = np.subtract(similarity, chance) / np.subtract(1, chance)
+        above_chance = np.arctanh(np.clip(share, -NEARLY_IDENTICAL, NEARLY_IDENTICAL))
+        allowance = self.slope_per_doubt * doubt * np.maximum(above_chance, 0)
+        return np.asarray(self.intercept + self.slope * above_chance + allowance - np.log(tries))
 
 
 def tries_among(books: int) -> int:
@@ -82,8 +97,7 @@ def tries_among(books: int) -> int:
 
 def restrained(odds: Floats, ink: ArrayLike, other_ink: ArrayLike) -> Floats:
     """Scraps keep their order, but stay short of a likely match."""
-    ceiling = np.where(np.minimum(ink, other_ink) < ENOUGH_INK, 0, np.inf)
-    return np.asarray(-np.logaddexp(-odds, -ceiling))
+    return _below(np.where(np.minimum(ink, other_ink) < ENOUGH_INK, 0, np.inf), odds)
 
 
 def upper_level(values: Floats) -> float:
@@ -103,6 +117,11 @@ def least_odds(word: Strength) -> float:
 
 def in_words(chance_of_match: float) -> Strength:
     return next(word for word, least in STRENGTHS if chance_of_match >= least)
+
+
+def _below(ceiling: ArrayLike, odds: Floats) -> Floats:
+    """A smooth minimum, which keeps the order."""
+    return np.asarray(-np.logaddexp(-odds, np.negative(ceiling)))
 
 
 def _doubt(ink: ArrayLike) -> Floats:

@@ -64,6 +64,16 @@ def test_a_script_in_which_all_hands_look_alike_gives_no_false_strength(library)
     assert labels(find(library, samples=asked), "strong", "likely") == ["B"]
 
 
+def test_a_model_that_makes_everything_alike_is_strong_only_about_what_stands_out(library):
+    common, plain = unit(library.rng.normal(size=SIZE)), library.vector
+    library.vector = lambda hand, noise: unit(plain(hand, 0.4) + 3 * common)
+    strangers(library, 40)
+    library.notes("B", ["dee"] * 5)
+    found = find(library, samples=library.notes("A", ["dee"] * 5))
+    assert (labels(found)[0], labels(found, "strong")) == ("B", ["B"])
+    assert "Many books" in found.message
+
+
 @pytest.mark.parametrize("books", [1, 3, 25])
 def test_a_library_of_one_reader_is_all_matches(library, books):
     for n in range(books):
