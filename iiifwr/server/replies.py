@@ -76,4 +76,6 @@ def _refusal(status: int, message: str) -> Response:
 
 def _wants_a_page() -> bool:
     for_programs = request.path.startswith(("/api/", "/iiif/")) or view_is("for_viewers")
-    return not for_programs and "text/html" in request.headers.get("Accept", "")
+    # The workbench's downloads are links to the API, and a person who follows one should not be shown JSON.
+    followed = request.headers.get("Sec-Fetch-Dest") == "document"
+    return (followed or not for_programs) and "text/html" in request.headers.get("Accept", "")

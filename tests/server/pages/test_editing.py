@@ -1,3 +1,5 @@
+import zipfile
+
 import pytest
 from playwright.sync_api import expect
 
@@ -102,3 +104,16 @@ def test_a_colleagues_work_is_imported_and_reported(window, workspace, tmp_path)
     push(window, "Import")
     told(window, "Imported: 1 added")
     assert workspace.books.page(page.id).status == "confirmed_clean"
+
+
+def test_a_static_site_holds_unpublished_books_only_when_asked(window, workspace):
+    window.goto(f"/snapshots/{workspace.snapshots.take().id}")
+    window.get_by_label("The address").fill("https://example.org/census")
+    push(window, "Download")
+    expect(window.locator("main")).to_contain_text("none of this snapshot's books is published")
+    window.go_back()
+    window.get_by_label("The address").fill("https://example.org/census")
+    window.get_by_role("combobox").select_option(label="all books")
+    with window.expect_download() as download:
+        push(window, "Download")
+    assert zipfile.is_zipfile(download.value.path())
