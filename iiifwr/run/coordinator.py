@@ -183,6 +183,7 @@ class Coordinator:
         if time.monotonic() - self._surveyed > SURVEY_SECONDS:
             self._slots, self._device = self._tools.analysts.slots(), self._tools.analysts.device()
             self._workspace.census.refresh()
+            self._workspace.text.catch_up()
             self._surveyed = time.monotonic()
 
     def _room(self, host: str) -> int:
