@@ -16,7 +16,7 @@ from iiifwr.errors import IiifwrError
 from iiifwr.ink import numbered_ink
 from iiifwr.plugin.hands import model_file
 from iiifwr.training import loop
-from iiifwr.training.hands.conv_crops import Crops, blemishes, typeset_crops
+from iiifwr.training.hands.conv_crops import Crops
 from iiifwr.training.hands.conv_export import write_model
 from iiifwr.training.hands.conv_network import CLUSTERS, FEATURE_SIZE, ConvNetwork
 from iiifwr.training.hands.conv_whitening import VECTOR_SIZE, fit_whitening
@@ -29,10 +29,7 @@ RATE = {"cuda": 3e-3, "cpu": 3e-4}
 """A CPU's few, small batches can adapt a network but not teach it anew."""
 CLASS_RATE = 1e-2
 MARGIN, SHARPNESS = 0.2, 30
-PLAIN_SHARE = 0.25
-HANDS_TO_TYPE = 12
-TYPE_WEIGHT, TYPE_TOLERATED = 0.1, 0.02
-"""For the loss that sends type and blemishes to the cluster that is thrown away."""
+PLAIN_SHARE = 0.15
 WHITENING_CROPS = 20_000
 CALIBRATION_CROPS = 32
 
@@ -88,7 +85,7 @@ def _ink_of(page: WriterPage) -> NDArray[np.uint8] | None:
 
 def fit_network(network: ConvNetwork, crops: Crops, plan: loop.Plan, checkpoint: Path) -> loop.Progress:
     device = plan.torch_device()
-    loss, typeset, batch = CosFace(crops.classes), typeset_crops(device), BATCH[device.type]
+    loss, batch = CosFace(crops.classes), BATCH[device.type]
     both = nn.ModuleList([network, loss]).to(device, memory_format=torch.channels_last)  # type: ignore[call-overload]
     matrices = {weight: None for weight in [*network.trunk[1:].parameters(), loss.project.weight] if weight.ndim > 1}
     others = [weight for weight in network.parameters() if weight not in matrices]
@@ -100,12 +97,8 @@ def fit_network(network: ConvNetwork, crops: Crops, plan: loop.Plan, checkpoint:
 
     def loss_of(progress: loop.Progress) -> Tensor:
         ink, labels = crops.draw(batch, *WORDS, PLAIN_SHARE)
-        printed = typeset.draw(batch // HANDS_TO_TYPE, *WORDS)[0]
-        sums, written = network(torch.cat([ink, printed, blemishes(printed[::2])]))
-        by_hand: Tensor = loss(sums[:batch], labels, MARGIN * min(4 * progress.done, 1))
-        # Only the ratio counts, because a vector does not change when all its weights shrink.
-        others_left: Tensor = written[batch:].mean() / written[:batch].mean()
-        return by_hand + TYPE_WEIGHT * (others_left + TYPE_TOLERATED).log()
+        value: Tensor = loss(network(ink), labels, MARGIN * min(4 * progress.done, 1))
+        return value
 
     return loop.train(both, optimisers, loss_of, plan, checkpoint)
 
@@ -115,5 +108,5 @@ def sample_sums(network: ConvNetwork, crops: Crops, count: int) -> tuple[Tensor,
     """The sums and classes of about `count` crops of a line, in the writers' own styles."""
     batch = BATCH[network.centres.device.type]
     drawn = (crops.draw(batch, *LINE) for _ in range(0, count, batch))
-    sums, labels = zip(*((network(ink)[0], label) for ink, label in drawn), strict=True)
+    sums, labels = zip(*((network(ink), label) for ink, label in drawn), strict=True)
     return torch.cat(sums), torch.cat(labels)

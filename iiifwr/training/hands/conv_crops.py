@@ -11,7 +11,6 @@ from torch.nn import functional
 
 from iiifwr.ink import STORED_PERIOD
 from iiifwr.training.hands.conv_network import PERIOD
-from iiifwr.training.hands.typeset import typeset_pages
 
 STYLES = [
     (slant, stretch, mirror, flip)
@@ -76,12 +75,6 @@ class Crops:
         any_line = torch.rand(len(page), 1, 1, device=self._device) > ONE_LINE_SHARE
         shown: Tensor = inside & (numbers > 0) & (any_line | (numbers == line[..., None].byte()))
         return shown[:, None].float()
-
-
-def typeset_crops(device: torch.device) -> Crops:
-    """Crops of what is not handwriting."""
-    pages = typeset_pages()
-    return Crops(pages, ["type"] * len(pages), device)
 
 
 def _spots(ink: NDArray[np.uint8], rng: np.random.Generator) -> NDArray[np.int64]:

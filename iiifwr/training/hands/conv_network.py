@@ -40,11 +40,8 @@ class ConvNetwork(nn.Module):
         assignments = self.assign(cells).float().softmax(-1)[..., :-1] * gate[..., None]
         return functional.normalize(self.describe(cells).float(), dim=-1), assignments
 
-    def forward(self, ink: Tensor) -> tuple[Tensor, Tensor]:
-        """The summed residuals of each image, and the share of its ink that was taken for handwriting."""
+    def forward(self, ink: Tensor) -> Tensor:
+        """The summed residuals of each image."""
         with torch.autocast(ink.device.type, torch.bfloat16, enabled=ink.is_cuda):
-            cells, gate = self.cells(ink)
-            vectors, assignments = self.features(cells, gate)
-        weights = assignments.sum(1)
-        sums = assignments.mT @ vectors - weights[..., None] * self.centres
-        return sums.flatten(1), weights.sum(1) / (gate.sum(1) + 1e-3)
+            vectors, assignments = self.features(*self.cells(ink))
+        return (assignments.mT @ vectors - assignments.sum(1)[..., None] * self.centres).flatten(1)

@@ -60,7 +60,7 @@ def test_the_packaged_network_in_integers_agrees_with_its_weights(crops):
     network.load_state_dict(load_file(PACKAGED / "conv.safetensors"))
     ink = np.uint8(numbered_ink(*write_page("Anna", 0))[0][:200, :400] > 0) * 255
     padded = np.pad(ink, [(8, 8 + -side % 8) for side in ink.shape])
-    exact = network(torch.tensor(padded)[None, None] / 255)[0][0].detach().numpy()
+    exact = network(torch.tensor(padded)[None, None] / 255)[0].detach().numpy()
     assert unit(system.encoder.pool(system.extractor.extract(ink))) @ unit(exact) > 0.98
 
 
