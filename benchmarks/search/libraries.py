@@ -41,6 +41,7 @@ def arguments(description: str | None) -> argparse.ArgumentParser:
     parser.add_argument("--cache", type=Path, default=ROOT / "build/search", help="for composed books and workspaces")
     parser.add_argument("--hands", default="conv-netvlad")
     parser.add_argument("--hands-model", type=Path)
+    parser.add_argument("--threshold", help="the detector's, if not its own")
     return parser
 
 
@@ -58,13 +59,11 @@ def library(options: argparse.Namespace, split: str, *, mirrored: bool = False) 
 
 def analysed(options: argparse.Namespace, books: Path) -> Workspace:
     """The workspace that `iiifwr run` makes of this folder, or brings up to date."""
-    folder = options.cache / f"{books.name}-{options.hands}"
-    command = [sys.executable, "-m", "iiifwr", "run", books, "--workspace", folder, "--hands", options.hands]
-    subprocess.run(
-        command + (["--hands-model", options.hands_model] if options.hands_model else []),
-        check=True,
-        stdout=subprocess.DEVNULL,
-    )
+    folder = options.cache / "-".join(filter(None, [books.name, options.hands, options.threshold]))
+    flags = {"hands": options.hands, "hands-model": options.hands_model, "threshold": options.threshold}
+    command = [sys.executable, "-m", "iiifwr", "run", books, "--workspace", folder]
+    command += [f"--{name}={value}" for name, value in flags.items() if value]
+    subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
     return Workspace(folder)
 
 
