@@ -131,20 +131,6 @@ def _rescanned(ink: Tensor) -> Tensor:
     return torch.where(_between(ink, 0, 1) < 0.15, ink, cut)
 
 
-def blemishes(like: Tensor) -> Tensor:
-    """What passes for ink on blank paper: grain, mottling, foxing and streaks, with rules at any angle."""
-    size = like.shape[2:]
-    grains = torch.stack([_field(like, size, grain) for grain in (2, 4, 9, 24)])
-    mixed = (grains * (3 * torch.randn(len(grains), len(like), 1, 1, 1, device=like.device)).softmax(0).sqrt()).sum(0)
-    spots = mixed - _between(like, 0.3, 2.2) * mixed.std((2, 3), keepdim=True)
-    angle = _between(like, 0, 2).floor() * torch.pi / 2 + _between(like, -1, 1) ** 5
-    rows, columns = (torch.arange(side, device=like.device) for side in size)
-    across = rows[:, None] * angle.cos() + columns * angle.sin() + _between(like, 0, 80) + grains[-1]
-    rules = 1.2 - (across % _between(like, 20, 80) - 5).abs() / _between(like, 0.5, 3) + mixed * _between(like, 0, 2)
-    shown = torch.where(_between(like, 0, 1) < 0.6, spots, rules)
-    return _rescanned((4 * shown + 0.5).clamp(0, 1))
-
-
 def _clutter(ink: Tensor) -> Tensor:
     """Show-through, speckle and ruled lines, each in a few crops; it passes for ink where it exceeds 1."""
     size = ink.shape[2:]

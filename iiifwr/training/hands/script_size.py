@@ -8,7 +8,7 @@ from torch.nn import functional
 
 from iiifwr.ink.size import CELL
 from iiifwr.training import loop
-from iiifwr.training.hands.conv_crops import Crops, blemishes
+from iiifwr.training.hands.conv_crops import Crops
 from iiifwr.training.hands.conv_export import INK_AXES, as_bytes
 from iiifwr.training.hands.muon import Muon
 from iiifwr.training.quantise import write_quantised
@@ -20,7 +20,6 @@ WIDEST_ERROR = 0.9
 CROP = (80, 160)
 PAIRS = {"cuda": 160, "cpu": 8}
 RATE = 3e-3
-LETTERS_WEIGHT = 0.15
 LABEL_WEIGHT = 0.3
 """A page's stored size is itself a rough measure. That two crops of the page agree matters more."""
 
@@ -35,14 +34,14 @@ class SizeNetwork(nn.Module):
             self.trunk.extend(
                 nn.Sequential(nn.Conv2d(given, made, 3, stride, 1, bias=False), nn.BatchNorm2d(made), nn.ReLU())
             )
-        self.vote = nn.Conv2d(LAYERS[-1][1], 3, 1)
+        self.vote = nn.Conv2d(LAYERS[-1][1], 2, 1)
 
-    def forward(self, ink: Tensor) -> tuple[Tensor, Tensor, Tensor]:
-        """Each cell's estimate, its weight in a mean, and the chance that it shows letters and not blemishes."""
+    def forward(self, ink: Tensor) -> tuple[Tensor, Tensor]:
+        """Each cell's estimate, and its weight in a mean."""
         with torch.autocast(ink.device.type, torch.bfloat16, enabled=ink.is_cuda):
             cells = self.trunk(ink)
-        size, sureness, letters = self.vote(cells.float()).split(1, 1)
-        return size, sureness.sigmoid() * (functional.avg_pool2d(ink, CELL) / FULL_CELL).clamp(max=1), letters.sigmoid()
+        size, sureness = self.vote(cells.float()).split(1, 1)
+        return size, sureness.sigmoid() * (functional.avg_pool2d(ink, CELL) / FULL_CELL).clamp(max=1)
 
 
 class _OneImage(nn.Module):
@@ -55,12 +54,8 @@ class _OneImage(nn.Module):
 
 
 def write_size_network(network: SizeNetwork, examples: Tensor, path: Path) -> None:
-    axes = INK_AXES | {name: {0: "rows", 1: "columns"} for name in ("sizes", "weights", "letters")}
+    axes = INK_AXES | {name: {0: "rows", 1: "columns"} for name in ("sizes", "weights")}
     write_quantised(_OneImage(network.cpu()), path, as_bytes(examples), axes, exact=["/network/vote/Conv"])
-
-
-def _mean(cells: Tensor, weights: Tensor) -> Tensor:
-    return (cells * weights).sum((1, 2, 3)) / (weights.sum((1, 2, 3)) + 1e-4)
 
 
 def fit_size_network(network: SizeNetwork, crops: Crops, plan: loop.Plan, checkpoint: Path) -> loop.Progress:
@@ -72,15 +67,12 @@ def fit_size_network(network: SizeNetwork, crops: Crops, plan: loop.Plan, checkp
 
     def loss_of(progress: loop.Progress) -> Tensor:
         ink, truth = crops.draw_sizes(PAIRS[device.type], *CROP, WIDEST_ERROR)
-        count = len(ink)
-        ink = torch.cat([ink, blemishes(ink[: count // 4])])
         if progress.step % 4 == 0:
             ink = ink.mT.contiguous()  # notes run up margins, and some scripts down the page
-        sizes, weights, letters = network(ink)
-        first, second = (_mean(sizes, weights)[:count] - truth).view(-1, 2).T
-        lettered = _mean(letters, functional.avg_pool2d(ink, CELL).sqrt()).clamp(1e-4, 1 - 1e-4)
-        mistaken = -lettered[:count].log().mean() - (1 - lettered[count:]).log().mean()
+        sizes, weights = network(ink)
+        estimates = (sizes * weights).sum((1, 2, 3)) / (weights.sum((1, 2, 3)) + 1e-4)
+        first, second = (estimates - truth).view(-1, 2).T
         loss: Tensor = (first - second).abs().mean() + LABEL_WEIGHT * (first + second).abs().mean()
-        return loss + LETTERS_WEIGHT * mistaken
+        return loss
 
     return loop.train(network, optimisers, loss_of, plan, checkpoint)
