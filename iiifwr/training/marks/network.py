@@ -14,7 +14,7 @@ from iiifwr.errors import IiifwrError
 CELL = 8
 WIDTH = 64
 MEAN, SPREAD = 150, 64
-STRIDES_8_UP = {"mobilenetv4_conv_small": (2, 3, 4), "resnet18": (2, 3), "convnext_pico": (1, 2)}
+STRIDES_8_UP = {"mobilenetv4_conv_small": (2, 3, 4), "resnet18": (2, 3)}
 """For each trunk, which of its stages feed the pyramid."""
 
 
