@@ -20,14 +20,17 @@ from iiifwr.cli.output import print_table, warn
 from iiifwr.corpus.writers import Scan, WriterPage, read_writers
 from iiifwr.corpus.writers.cuttings import LEAST_INK, cut_page
 from iiifwr.corpus.writers.splits import for_testing
-from iiifwr.evaluation.hands.experiments import LEVELS, SHORT_QUERIES, Evaluation, evaluate
+from iiifwr.evaluation.hands.experiments import FEATURES, LEVELS, SHORT_QUERIES, Evaluation, evaluate
 from iiifwr.evaluation.hands.report import headline, write_hands_report
+from iiifwr.evaluation.hands.vectors import FEATURES_PER_LINE
 from iiifwr.harvest.layout import read_layout
 from iiifwr.ink import STORED_PERIOD
 from iiifwr.plugin import Box, Line, ModelChoice
+from iiifwr.plugin.hands import Extractor, Features
 from iiifwr.plugin.registry import Plugins
 from iiifwr.runtime import content_hash
 from iiifwr.settings import load_settings
+from iiifwr_paper.contour import POINTS_PER_LINE
 from tests.shared_data import DATA, rows
 
 SYSTEMS = ("conv-netvlad", "sift-vlad", "resnet20-vlad", "resnet20-netvlad")
@@ -104,6 +107,22 @@ def has_a_full_line(page: WriterPage) -> bool:
     return any(line.ink.sum() >= LEAST_INK * STORED_PERIOD**2 for line in cut_page(page, most_lines=1).lines)
 
 
+class Thinned:
+    """An extractor that samples fewer points of each line and word."""
+
+    def __init__(self, extractor: Extractor, points: int) -> None:
+        self._extractor, self._share = extractor, points / POINTS_PER_LINE
+        self.model, self.folder, self.period = f"{extractor.model} {points}", extractor.folder, extractor.period
+
+    def extract(self, ink: np.ndarray, lines: float = 1) -> Features:
+        return self._extractor.extract(ink, min(lines, self._share))
+
+
+def system_at(plugins: Plugins, name: str, points: int) -> HandSystem:
+    system = load_system(plugins, name, ModelChoice())
+    return HandSystem(name, Thinned(system.extractor, points), system.encoder) if "resnet20" in name else system
+
+
 def measured(system: HandSystem, pages: Sequence[WriterPage], folder: Path, setting: str) -> Evaluation:
     """A system's figures, which are kept in `folder` for as long as its weights and the setting stay the same."""
     kept = folder / f"{system.name}-{content_hash(recipe=system.extractor.model + system.encoder.model + setting)}.json"
@@ -132,11 +151,18 @@ def compare_errors(default: Evaluation, papers: Sequence[Evaluation]) -> None:
 
 
 @click.command(help=__doc__)
-@click.option("--speed-only", is_flag=True, help="Take under a minute. Accuracy takes hours on two cores.")
+@click.option("--speed-only", is_flag=True, help="Take under a minute.")
+@click.option(
+    "--points",
+    type=click.Choice(FEATURES_PER_LINE),
+    default=500,
+    show_default=True,
+    help="Of each line, for the accuracy of the ResNet20 systems. On two cores each 100 take three minutes.",
+)
 @click.option("--writers", type=click.IntRange(2), help="Only so many of the writers who have several pages.")
 @click.option("--sources", type=Path, help="Clones of the source repositories, as OWNER/NAME, for word retrieval.")
 @click.option("--out", type=Path, default="evaluation", show_default=True, help="For the figures and the report.")
-def main(speed_only: bool, writers: int | None, sources: Path | None, out: Path) -> None:
+def main(speed_only: bool, points: int, writers: int | None, sources: Path | None, out: Path) -> None:
     plugins = Plugins()
     compare_speed(plugins)
     if speed_only:
@@ -151,11 +177,13 @@ def main(speed_only: bool, writers: int | None, sources: Path | None, out: Path)
         pages = with_texts(pages, sources, plugins)
     out.mkdir(parents=True, exist_ok=True)
     setting = f"{writers} {bool(sources)}"
-    evaluations = [measured(load_system(plugins, name, ModelChoice()), pages, out, setting) for name in SYSTEMS]
+    evaluations = [measured(system_at(plugins, name, points), pages, out, setting) for name in SYSTEMS]
 
     print("\nAccuracy:", ", ".join(f"{count:,} {what}" for what, count in evaluations[0].counts.items()))
     table = headline(evaluations)
-    print_table([table.caption, *SYSTEMS], table.rows)
+    alike = [each.cases(FEATURES, "same page")[str(points)].map.percent() for each in evaluations]
+    print_table([table.caption, *SYSTEMS], [*table.rows, [f"line, other pages, all at {points} features", *alike]])
+    print(f"The ResNet20 systems had {points} points a line, and sift-vlad the paper's {POINTS_PER_LINE}.")
     print()
     compare_errors(evaluations[0], evaluations[1:])
     warn(f"Wrote {write_hands_report(out, 'Development writers', evaluations)}.")

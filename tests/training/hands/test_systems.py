@@ -1,0 +1,109 @@
+import numpy as np
+import pytest
+import torch
+from safetensors.numpy import save_file
+from sklearn.decomposition import PCA
+
+from iiifwr.analyse.hands import load_system
+from iiifwr.errors import IiifwrError
+from iiifwr.plugin import ModelChoice
+from iiifwr.plugin.hands import Features
+from iiifwr.plugin.pooling import power_norm, unit, whiten
+from iiifwr.plugin.registry import Plugins
+from iiifwr.training import loop
+from iiifwr.training.hands import paper, vocabulary
+from iiifwr.training.hands.paper_network import NetVlad, ResNet20, TorchExtractor
+from iiifwr.training.hands.systems import train_hands
+from iiifwr.training.loop import Plan
+from iiifwr_paper.contour import patches
+from tests.writer_sets import STYLES, write_page, writer_page
+
+PAGES = [writer_page(writer, seed) for writer in STYLES for seed in range(2)]
+PLAN = Plan(steps=3, device="cpu")
+
+
+@pytest.fixture(autouse=True)
+def small(monkeypatch):
+    monkeypatch.setattr(vocabulary, "_WHITENED_POINTS", 24)
+    monkeypatch.setattr(vocabulary, "CLUSTERS", 8)
+    monkeypatch.setitem(paper._BATCH, "cpu", (3, 8))
+
+
+@pytest.mark.parametrize("name", ["sift-vlad", "sift-netvlad", "conv-vlad", "resnet20-vlad"])
+def test_any_extractor_trains_with_either_encoder(tmp_path, name):
+    system = train_hands(Plugins(), name, PAGES, tmp_path, PLAN)
+    assert system.model == load_system(Plugins(), name, ModelChoice(tmp_path)).model
+    ink = np.uint8(write_page("Anna", 5)[0][..., 0] < 128) * 255
+    vector = system.encoder.finish(system.encoder.pool(system.extractor.extract(ink, 0.01))[None])
+    assert np.linalg.norm(vector) == pytest.approx(1)
+    card = (tmp_path / "MODEL_CARD.md").read_text()
+    assert f"| model | {system.model} |" in card
+    assert "| writers | 4 |" in card
+    with pytest.raises(IiifwrError, match="already holds a finished model"):
+        train_hands(Plugins(), name, PAGES, tmp_path, PLAN)
+
+
+def test_an_interrupted_training_ends_as_an_unbroken_one_does(tmp_path, monkeypatch):
+    def train(folder, **changes):
+        plan = Plan(steps=4, device="cpu", **changes)
+        return train_hands(Plugins(), "resnet20-netvlad", PAGES, tmp_path / folder, plan, from_scratch=True)
+
+    def interrupt(*_):
+        raise KeyboardInterrupt
+
+    unbroken = train("unbroken").model
+    monkeypatch.setattr(loop, "SECONDS_BETWEEN_CHECKPOINTS", -1)
+    monkeypatch.setattr(loop, "SECONDS_BETWEEN_REPORTS", -1)
+    with pytest.raises(KeyboardInterrupt):
+        train("broken", report=interrupt)
+    with pytest.raises(IiifwrError, match="unfinished training with another"):
+        train("broken", seed=1)
+
+    steps = []
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(vocabulary, "fit_whitening", interrupt)
+        train("broken", report=lambda progress: steps.append(progress.step))
+    assert train("broken", report=lambda progress: steps.append(progress.step)).model == unbroken
+    assert steps == [2, 3, 1]  # the rest of the network's own stage, and the joint one
+
+
+def test_the_exported_network_and_layer_compute_what_was_trained(tmp_path):
+    torch.manual_seed(0)
+    network, layer = ResNet20(), NetVlad(torch.randn(5, 64) / 8)
+    network(torch.rand(16, 1, 32, 32).round())  # moves the batch statistics off their defaults
+    network.export(tmp_path / "resnet20.onnx")
+    whitening = {"mean": np.zeros(320, np.float32), "axes": np.ones((320, 1), np.float32)}
+    save_file(layer.for_encoder() | whitening, tmp_path / "netvlad.safetensors")
+    system = load_system(Plugins(), "resnet20-netvlad", ModelChoice(tmp_path))
+
+    ink = np.uint8(write_page("Anna", 0)[0][..., 0] < 128) * 255
+    features = system.extractor.extract(ink, 0.01)
+    cut = torch.from_numpy(patches(ink // 255, np.intp(features.points)))[:, None].float()
+    np.testing.assert_allclose(features.vectors, network.eval()(cut).detach(), atol=1e-4)
+    np.testing.assert_allclose(features.vectors, TorchExtractor(network).extract(ink, 0.01).vectors, atol=1e-4)
+    trained = layer(torch.from_numpy(features.vectors)).detach()
+    np.testing.assert_allclose(system.encoder.pool(features), trained, atol=1e-3)
+    assert np.linalg.norm(system.encoder.pool(Features(features.points[:1], features.vectors[:1]))) == pytest.approx(1)
+
+
+def test_the_network_spreads_its_features_over_many_dimensions():
+    torch.manual_seed(0)
+    crowded = torch.randn(2000, 64) * torch.logspace(0, -1.3, 64) ** 0.7
+    spread = torch.linalg.eigvalsh(ResNet20().decorrelate(crowded + 5).T.cov())
+    assert crowded.var(0).min() / crowded.var(0).max() < 0.02
+    assert spread.min() / spread.max() > 0.15
+
+
+def test_the_whitening_is_that_of_scikit_learn():
+    sums = np.float32(np.random.default_rng(0).normal(size=(40, 25)) * np.arange(1, 26))
+    fitted = vocabulary.fit_whitening(sums, seed=0)
+    ours = whiten(sums, fitted["mean"], fitted["axes"])
+    theirs = unit(PCA(20, whiten=True).fit_transform(power_norm(sums)))
+    np.testing.assert_allclose(ours @ ours.T, theirs @ theirs.T, atol=2e-3)
+
+
+def test_too_few_lines_and_foreign_folders_are_refused(tmp_path):
+    with pytest.raises(IiifwrError, match="needs 8 lines"):
+        train_hands(Plugins(), "sift-vlad", PAGES[1:3], tmp_path / "model", PLAN)
+    with pytest.raises(IiifwrError, match="already holds other files"):
+        train_hands(Plugins(), "sift-vlad", PAGES, tmp_path, PLAN)
