@@ -35,6 +35,7 @@ SHARPENING, SHARPENING_REACH = 1.3, 7
 """Sharpening brings back the hairlines, and opens the loops, that a coarse scan has blurred."""
 GRAIN_BLUR = 0.55
 NEAR = 7
+"""In cells of two pixels: dots and hairlines within this window round a stroke are kept."""
 LEAST_INK = 60
 """In pixels: about one letter."""
 
