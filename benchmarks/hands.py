@@ -155,7 +155,7 @@ def compare_errors(default: Evaluation, papers: Sequence[Evaluation]) -> None:
 @click.option(
     "--points",
     type=click.Choice(FEATURES_PER_LINE),
-    default=500,
+    default=250,
     show_default=True,
     help="Of each line, for the accuracy of the ResNet20 systems. On two cores each 100 take three minutes.",
 )
