@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     from iiifwr.plugin.registry import Plugins
     from iiifwr.settings import Settings
 
-RECIPE = "ink 3"
+RECIPE = "ink 4"
 """Part of every model's name. Change it when the same image would give other vectors."""
 LEAST_HEAT = 64
 LEAST_PASSAGE_INK = 8

@@ -36,6 +36,8 @@ SHARPENING, SHARPENING_REACH = 1.3, 7
 GRAIN_BLUR = 0.55
 NEAR = 7
 """In cells of two pixels: dots and hairlines within this window round a stroke are kept."""
+SURELY_STROKE, SURELY_INK = 205, 165
+"""Greys, blurred and sharp, that may be writing even where a black edge or rule has pulled the level below them."""
 LEAST_INK = 60
 """In pixels: about one letter."""
 
@@ -130,7 +132,9 @@ def _rough_period(grey: Pixels, mask: Pixels | None) -> float | None:
 def _near_strokes(flat: Pixels, mask: Pixels | None) -> Pixels:
     """A mask without the grain and pores of the paper, which fade in a blur as no stroke does."""
     smooth = cv2.blur(resized(flat, 0.5), (3, 3))
-    return cv2.dilate(_below(smooth, _level_within(smooth, mask) or 0), np.ones((NEAR, NEAR), np.uint8))
+    return cv2.dilate(
+        _below(smooth, max(_level_within(smooth, mask) or 0, SURELY_STROKE)), np.ones((NEAR, NEAR), np.uint8)
+    )
 
 
 def _look(grey: Pixels, mask: Pixels | None, whole_strokes: bool) -> tuple[Pixels, float, Box] | None:
@@ -141,13 +145,12 @@ def _look(grey: Pixels, mask: Pixels | None, whole_strokes: bool) -> tuple[Pixel
     flat |= ~_laid_over(_near_strokes(flat, mask), flat)
     if (level := _level_within(flat, mask)) is None:
         return None
-    ink = _below(flat, level)
     if mask is None:
-        mask = writing_area(ink)
+        mask = writing_area(_below(flat, max(level, SURELY_INK)))
         # Edges and rules are often darker than the ink, and have pulled the level their way.
         level = _level_within(flat, mask) or level
     elif whole_strokes:
-        mask = strokes_within(ink, _laid_over(mask, ink))
+        mask = strokes_within(_below(flat, level), _laid_over(mask, flat))
     flat |= ~_laid_over(mask, flat)
     x, y, w, h = cv2.boundingRect(_below(flat, level))
     if not w:

@@ -43,9 +43,11 @@ def widest_stroke(grey: Pixels) -> float:
 def flatten(grey: Pixels, reach: float | None = None) -> Pixels:
     """Divide out the paper: 255 is paper, 0 is black. Anything dark that is wider than `reach` counts as paper."""
     cell = max(1, (reach or widest_stroke(grey)) / CLOSING)
-    coarse = cv2.dilate(resized(grey, 1 / cell), np.ones((CLOSING, CLOSING), np.uint8))
+    # A dark strip along the image's edge goes on beyond it, however narrow it looks.
+    coarse = np.pad(resized(grey, 1 / cell), CLOSING, mode="edge")
+    coarse = cv2.dilate(coarse, np.ones((CLOSING, CLOSING), np.uint8))
     # Eroding by a cell more than the dilation keeps the rim of a dark border from passing for a stroke.
-    coarse = cv2.erode(coarse, np.ones((CLOSING + 2, CLOSING + 2), np.uint8))
+    coarse = cv2.erode(coarse, np.ones((CLOSING + 2, CLOSING + 2), np.uint8))[CLOSING:-CLOSING, CLOSING:-CLOSING]
     paper = cv2.resize(coarse, grey.shape[::-1])
     floor = cv2.resize(np.maximum(coarse, DARKEST_PAPER), grey.shape[::-1]) if coarse.min() < DARKEST_PAPER else paper
     return cv2.bitwise_not(cv2.divide(cv2.subtract(paper, grey), floor, scale=PAPER))
@@ -94,6 +96,8 @@ def without_black_surround(grey: Pixels) -> Pixels:
 def is_negative(grey: Pixels) -> bool:
     """Whether the writing is lighter than its ground, as on some microfilms."""
     small = resized(grey, min(1, (THUMBNAIL_PIXELS / grey.size) ** 0.5))
+    rows, columns = (side // 10 for side in small.shape)  # a light frame round dark paper is not writing
+    small = np.ascontiguousarray(small[rows : len(small) - rows, columns : small.shape[1] - columns])
     darkest, middle, lightest = np.quantile(small[::2, ::2], [0.005, 0.5, 0.995])
     if middle - darkest > lightest - middle:
         return False

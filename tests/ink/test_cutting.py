@@ -69,6 +69,13 @@ def test_black_round_a_line_cut_along_its_polygon_is_not_ink():
     assert amount(ink) == pytest.approx(amount(cut_ink(line)), rel=0.1)
 
 
+@pytest.mark.parametrize("paper, frame", [(235, 35), (110, 250)])
+def test_a_narrow_frame_does_not_hide_paler_writing(paper, frame):
+    page = np.pad(np.where(PAGE[..., 0] < 128, np.uint8(paper * 0.6), np.uint8(paper)), 700, mode="edge")
+    ink = cut_ink(np.pad(page, 18, constant_values=frame))
+    assert amount(ink) == pytest.approx(amount(cut_ink(PAGE)), rel=0.25)
+
+
 def test_a_dark_bed_and_rules_in_the_margin_are_left_out():
     page = cv2.copyMakeBorder(PAGE, *[200] * 4, cv2.BORDER_REPLICATE)
     cv2.line(page, (40, 150), (50, 650), (0, 0, 0), 4)
