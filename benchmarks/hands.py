@@ -1,6 +1,7 @@
 """The default hand system and the paper's three side by side: speed, and accuracy on the development writers."""
 
 import random
+import sys
 import time
 from collections import Counter
 from collections.abc import Sequence
@@ -52,6 +53,9 @@ def pages_per_second(system: HandSystem, pages: Sequence[WriterPage]) -> float:
         scan = page.load()
         system.encode_page(scan.image, scan.lines, levels=("page",))
 
+    first = pages[0].load()
+    x, y, width, height = first.lines[0].box.whole()
+    system.encode_region(first.image[y : y + height, x : x + width // 4])  # loads what is loaded on first use
     began, done = time.perf_counter(), 0
     with threadpool_limits(1), ThreadPoolExecutor(CORES) as pool:
         while (seconds := time.perf_counter() - began) < LEAST_SECONDS:
@@ -130,7 +134,7 @@ def measured(system: HandSystem, pages: Sequence[WriterPage], folder: Path, sett
     if kept.is_file():
         warn(f"{system.name}: read from {kept}")
         return records.validate_json(kept.read_bytes())
-    with click.progressbar(length=len(pages), label=system.name, file=click.get_text_stream("stderr")) as bar:
+    with click.progressbar(length=len(pages), label=system.name, file=sys.stderr) as bar:
         workers = load_settings().workers
         found = evaluate(system, pages, most_lines=LINES_A_PAGE, workers=workers, page_done=lambda: bar.update(1))
     kept.write_bytes(records.dump_json(found))
