@@ -1,6 +1,7 @@
 """A generated workspace of a million pages and as many vectors, through HTTP, Python, the CLI and the browser."""
 
 import json
+import os
 import random
 import shutil
 import socket
@@ -18,6 +19,7 @@ from benchmarks.targets import browsing, scans
 from benchmarks.targets.figures import Figure, Inputs, cost_of, peak_megabytes, seconds_of, slowest_twentieth, start
 from iiifwr import Workspace
 from iiifwr.analyse.page import Analyst
+from iiifwr.cli.output import warn
 from iiifwr.search.records import Query
 from tests.library import Library
 
@@ -32,6 +34,7 @@ def large_workspace(scratch: Path, inputs: Inputs) -> Iterator[Figure]:
         generate(kept or folder, inputs.pages)
     if kept:
         shutil.copytree(kept, folder)
+    os.sync()  # or the first writes would wait for gigabytes to reach the disk
     with Workspace(folder) as workspace, Library() as library, socket.create_server(("127.0.0.1", 0)) as free:
         port, paths = free.getsockname()[1], _paths(workspace)
         free.close()
@@ -61,6 +64,7 @@ def _take_as_made_by_todays_models(workspace: Workspace) -> None:
     detector = [analyst.detector.model, json.dumps({"height": analyst.detector.height})]
     workspace.db.execute("UPDATE models SET hash = ?, settings = ? WHERE role = 'detector'", detector)
     workspace.db.execute("UPDATE models SET hash = ? WHERE role = 'hands'", [analyst.hands.model])
+    workspace.db.set_state("threshold", analyst.detector.threshold)
 
 
 def _paths(workspace: Workspace) -> Paths:
@@ -116,6 +120,8 @@ def _during_a_run(base: str, paths: Paths, source: str, folder: Path) -> Iterato
             while run.poll() is None:
                 time.sleep(rng.uniform(0, 2 * READING_SECONDS))
                 began, reply = time.perf_counter(), session.get(base + rng.choice(list(paths.values()))())
+                if not reply.ok:
+                    warn(f"{reply.url}: {reply.status_code} {reply.text[:300]}")
                 answers.append((time.perf_counter() - began, reply.ok))
         return answers
 

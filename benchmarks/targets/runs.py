@@ -20,7 +20,7 @@ from iiifwr.run.jobs import fetch_detail
 from iiifwr_yolo.offline import import_ultralytics
 from tests.library import Library
 
-BOOKS, LATENCY, CONCURRENCY = 20, 0.3, 4
+BOOKS, LATENCY, CONCURRENCY = 40, 0.3, 4
 WRITTEN_COPIES = {"conv-netvlad": 30, "sift-vlad": 4, "resnet20-netvlad": 1}
 """Enough that start-up is a small part of each run."""
 

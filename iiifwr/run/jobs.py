@@ -62,9 +62,9 @@ class Look:
     def perform(self, tools: Tools) -> None:
         if self.detector_id:
             view = fetch_view(tools.fetcher, self.page, tools.analyst.detector.height)
-            if view.digest != self.digest:
+            if (digest := view.digest) != self.digest:
                 self.finding = tools.analyse(self.page, Analyst.detect, view, self.page.frame)
-                self.digest = view.digest
+                self.digest = digest
         if self.read_layout:
             try:
                 self.lines = page_lines(tools.fetcher, tools.plugins, self.page)
