@@ -1,0 +1,58 @@
+"""The docs name all that there is, point at nothing that there is not, and their example runs."""
+
+import re
+
+import click
+import pytest
+
+from iiifwr.cli import main
+from iiifwr.plugin import hooks
+from scripts import settings_page
+from tests.shared_data import ROOT
+
+PAGES = [ROOT / "README.md", ROOT / "manifests/README.md", *sorted((ROOT / "docs").rglob("*.md"))]
+EVERYTHING = "\n".join(page.read_text() for page in PAGES)
+
+
+def command_names(group, prefix="iiifwr"):
+    for name in group.list_commands(None):
+        command = group.get_command(None, name)
+        if isinstance(command, click.Group):
+            yield from command_names(command, f"{prefix} {name}")
+        else:
+            yield f"{prefix} {name}"
+
+
+def test_every_command_is_documented():
+    assert [name for name in command_names(main) if name not in EVERYTHING] == []
+
+
+def test_every_hook_is_documented():
+    guide = (ROOT / "docs/plugins.md").read_text()
+    assert set(re.findall(r"`(register_\w+)`", guide)) == {name for name in dir(hooks) if name.startswith("register_")}
+
+
+def test_the_settings_page_is_up_to_date():
+    assert (ROOT / "docs/settings.md").read_text() == settings_page.page()
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
+def test_links_and_benchmark_commands_lead_somewhere(page):
+    text = page.read_text()
+    links = [link for link in re.findall(r"\]\(([^)#]+)", text) if "://" not in link]
+    assert [link for link in links if not (page.parent / link).exists()] == []
+    modules = [ROOT / name.replace(".", "/") for name in re.findall(r"python -m (benchmarks[\w.]*\w)", text)]
+    assert [path for path in modules if not path.is_dir() and not path.with_suffix(".py").is_file()] == []
+
+
+def test_the_readme_lists_every_page():
+    readme = (ROOT / "README.md").read_text()
+    assert [page for page in (ROOT / "docs").rglob("*.md") if f"({page.relative_to(ROOT)})" not in readme] == []
+
+
+def test_the_python_example_runs(tmp_path, monkeypatch, capsys):
+    (tmp_path / "manifests").symlink_to(ROOT / "manifests")
+    monkeypatch.chdir(tmp_path)
+    exec(re.search(r"```python\n(.*?)```", (ROOT / "docs/python.md").read_text(), re.DOTALL)[1])
+    assert capsys.readouterr().out.splitlines()[-1].startswith("A Discourse of the Tides")
+    assert (tmp_path / "workspace/census.xlsx").is_file()
