@@ -42,10 +42,10 @@ class MarkedPassage:
 
 def align(workspace: Workspace, keys: Sequence[str], offsets: Sequence[int], snapshot: str | None = None) -> list[Leaf]:
     """Leaf n holds each copy's page n + offset, as it is now or in a snapshot. Every page is in some leaf."""
-    copies: Sequence[Sequence[StoredPage]]
+    copies: list[Sequence[StoredPage]]
     if snapshot:
-        copies = frozen = [workspace.snapshots.pages(snapshot, key) for key in keys]
-        marks = {page.id: page.marks for pages in frozen for page in pages}
+        frozen = [workspace.snapshots.pages(snapshot, key) for key in keys]
+        copies, marks = list(frozen), {page.id: page.marks for pages in frozen for page in pages}
     else:
         copies = [workspace.books.pages(workspace.books.get(key)) for key in keys]
         marks = workspace.census.marks([page for pages in copies for page in pages])
