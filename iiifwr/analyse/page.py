@@ -37,9 +37,9 @@ class Finding:
     features: NDArray[np.float32] | None
 
 
-def load_detector(plugins: Plugins, settings: Settings, threads: int = 1) -> Detector:
+def load_detector(plugins: Plugins, settings: Settings) -> Detector:
     offer = plugins.choose("detectors", settings.detector)
-    detector: Detector = offer.load(ModelChoice(settings.detector_model, settings.device, threads))
+    detector: Detector = offer.load(ModelChoice(settings.detector_model, settings.device))
     return detector
 
 

@@ -23,8 +23,8 @@ def detect(images: tuple[str, ...], every: bool, as_json: bool, **flags: Any) ->
     still done, and the exit status is 1.
     """
     from iiifwr.analyse.files import detect_files
+    from iiifwr.analyse.page import load_detector
     from iiifwr.images import image_files
-    from iiifwr.plugin import ModelChoice
     from iiifwr.plugin.registry import Plugins
     from iiifwr.settings import load_settings
 
@@ -35,8 +35,7 @@ def detect(images: tuple[str, ...], every: bool, as_json: bool, **flags: Any) ->
         if not found:
             raise IiifwrError(f"{name} holds no images. Name image files, or a folder that has some.")
         names += found
-    offer = Plugins().choose("detectors", settings.detector)
-    detector = offer.load(ModelChoice(settings.detector_model, settings.device))
+    detector = load_detector(Plugins(), settings)
     least = 0 if every else settings.threshold or detector.threshold
     rows, failed = [], False
     for name, result in zip(names, detect_files(detector, map(Path, names), settings.workers), strict=True):
