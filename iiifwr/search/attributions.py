@@ -9,10 +9,9 @@ from iiifwr.geometry import Box
 from iiifwr.search.hand_records import Attribution
 from iiifwr.search.records import Writing
 from iiifwr.search.samples import NOT_WRITING, Samples, inside, lies_in
-from iiifwr.search.shelf import AMONG
 from iiifwr.settings.analysis import Level
 from iiifwr.store.books import Books
-from iiifwr.store.database import Database
+from iiifwr.store.database import AMONG, Database
 from iiifwr.store.records import UNIT, StoredPage, box_of
 
 _VISIBLE = "(NOT ? OR book IN (SELECT id FROM publications))"

@@ -11,10 +11,9 @@ from numpy.typing import NDArray
 from iiifwr.errors import NotFound
 from iiifwr.geometry import Box
 from iiifwr.search.records import Specimen
-from iiifwr.search.shelf import AMONG
 from iiifwr.settings.analysis import Level
 from iiifwr.store.books import Books
-from iiifwr.store.database import Database
+from iiifwr.store.database import AMONG, Database
 from iiifwr.store.packing import unpack_vectors
 from iiifwr.store.records import box_of
 

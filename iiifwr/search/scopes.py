@@ -13,10 +13,10 @@ from iiifwr.search.gallery import Gallery
 from iiifwr.search.records import Scope
 from iiifwr.search.samples import NOT_WRITING
 from iiifwr.search.shards import LEVELS
-from iiifwr.search.shelf import AMONG, books_in
+from iiifwr.search.shelf import books_in
 from iiifwr.search.strength import LEAST_INK
 from iiifwr.settings.analysis import Level
-from iiifwr.store.database import Database
+from iiifwr.store.database import AMONG, Database
 
 if TYPE_CHECKING:
     from iiifwr.workspace import Workspace

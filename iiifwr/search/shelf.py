@@ -5,8 +5,6 @@ from iiifwr.store.books import Books
 from iiifwr.store.database import Database
 from iiifwr.store.records import StoredBook
 
-AMONG = "IN (SELECT value FROM json_each(?))"
-
 
 def books_in(db: Database, collection: str | None, published_only: bool) -> list[int] | None:
     """Their ids, or None for every book."""

@@ -20,8 +20,9 @@ from iiifwr.search.records import Scope
 from iiifwr.search.samples import Samples
 from iiifwr.search.scopes import gallery_for
 from iiifwr.search.shards import Rows, widen
-from iiifwr.search.shelf import AMONG, visible_book
+from iiifwr.search.shelf import visible_book
 from iiifwr.search.strength import ENOUGH_INK, RIVALS, in_words, least_odds, probability, restrained
+from iiifwr.store.database import AMONG
 
 if TYPE_CHECKING:
     from iiifwr.workspace import Workspace

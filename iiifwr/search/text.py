@@ -11,8 +11,9 @@ from typing import TYPE_CHECKING, Literal
 from iiifwr.errors import IiifwrError
 from iiifwr.geometry import Box
 from iiifwr.search.folding import fold, occurrences
-from iiifwr.search.shelf import AMONG, books_in, visible_book
+from iiifwr.search.shelf import books_in, visible_book
 from iiifwr.search.wording import Kind, Wording, of_layout, of_mark
+from iiifwr.store.database import AMONG
 from iiifwr.store.packing import unpack_lines
 from iiifwr.store.records import UNIT, StoredPage, box_of
 

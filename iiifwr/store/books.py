@@ -10,7 +10,7 @@ from iiifwr.harvest.addresses import without_login
 from iiifwr.harvest.lists import canonical
 from iiifwr.harvest.records import Page
 from iiifwr.plugin.layout import Line
-from iiifwr.store.database import Database
+from iiifwr.store.database import AMONG, Database
 from iiifwr.store.packing import inflate, unpack_lines, unpack_page
 from iiifwr.store.records import StoredBook, StoredMark, StoredPage, box_of
 
@@ -22,7 +22,6 @@ _PAGES = """
 _MARKS = """
     SELECT marks.*, tags, transcription, note, who, at FROM marks LEFT JOIN statements ON statements.id = marks.id
 """
-_AMONG = "IN (SELECT value FROM json_each(?))"
 
 
 class Books:
@@ -66,7 +65,7 @@ class Books:
         return [StoredPage(*row) for row in self._db.all(f"{_PAGES} WHERE book_id = ? ORDER BY position", [book.id])]
 
     def pages_by_id(self, ids: Iterable[int]) -> dict[int, StoredPage]:
-        rows = self._db.all(f"{_PAGES} WHERE pages.id {_AMONG}", [json.dumps(list(ids))])
+        rows = self._db.all(f"{_PAGES} WHERE pages.id {AMONG}", [json.dumps(list(ids))])
         return {row["id"]: StoredPage(*row) for row in rows}
 
     def page(self, page_id: int) -> StoredPage:
@@ -96,7 +95,7 @@ class Books:
     def marks(self, page_ids: Iterable[int]) -> dict[int, list[StoredMark]]:
         """The marks that stand on each page, from its top down."""
         found: dict[int, list[StoredMark]] = {page_id: [] for page_id in page_ids}
-        for row in self._db.all(f"{_MARKS} WHERE page_id {_AMONG} ORDER BY marks.y", [json.dumps(list(found))]):
+        for row in self._db.all(f"{_MARKS} WHERE page_id {AMONG} ORDER BY marks.y", [json.dumps(list(found))]):
             found[row["page_id"]].append(_mark(row))
         return found
 
@@ -108,7 +107,7 @@ class Books:
     def best_candidates(self, page_ids: Iterable[int]) -> dict[int, StoredMark]:
         """Where each page's score comes from, also below the threshold. Not every page has such a place."""
         rows = self._db.all(
-            f"SELECT *, max(score) FROM candidates WHERE page_id {_AMONG} GROUP BY page_id",
+            f"SELECT *, max(score) FROM candidates WHERE page_id {AMONG} GROUP BY page_id",
             [json.dumps(list(page_ids))],
         )
         return {row["page_id"]: StoredMark(f"m{row['id']}", row["page_id"], box_of(row), row["score"]) for row in rows}

@@ -16,6 +16,8 @@ from iiifwr.errors import StorageError
 FILE = "iiifwr.sqlite"
 MIGRATIONS = sorted((Path(__file__).parent / "migrations").glob("*.sql"))
 BUSY_SECONDS = 120
+AMONG = "IN (SELECT value FROM json_each(?))"
+"""Takes a JSON list, which may be longer than SQLite's limit on parameters."""
 
 Values = Sequence[Any] | Mapping[str, Any]
 
