@@ -49,6 +49,7 @@ _END_MARKS = (b"\xff\xd9", b"IEND\xaeB`\x82")
 _SIDEWAYS = (5, 6, 7, 8)
 _WHITES, _HIGH_BYTES = (1, 255, 1023, 4095, 16383, 65535), (3, 15, 63, 255)
 """White at each depth that scanners use. Of 16 bits of colour, only the high byte is read."""
+_SIGN = 2**15
 _SYSTEM_FOLDERS = ("__MACOSX", "@eaDir", "$RECYCLE.BIN")
 _NUMBERS = re.compile(r"(\d+)")
 _LIMIT_LOCK = threading.Lock()
@@ -76,7 +77,8 @@ def read_part(source: bytes | Path, height: int | None = None, part: Box = UNIT)
 
     pixels, depth, (mirrored, turn) = _stored_part(source, height, part)
     if depth:
-        is_in_doubt = part != UNIT and depth.white(pixels) < depth.whites[-1]  # it may only be a dark part
+        # A part may lack the brightest or the darkest pixels.
+        is_in_doubt = part != UNIT and (depth.is_signed or depth.white(pixels) < depth.whites[-1])
         pixels = depth.eight_bits(pixels, _stored_part(source, 256, UNIT)[0] if is_in_doubt else pixels)
     return np.array(_turned(Image.fromarray(pixels), mirrored, turn)) if mirrored or turn else pixels
 
@@ -341,17 +343,20 @@ class _Depth(NamedTuple):
     """Scanners put 8 to 16 bits, or fractions of one, in the same deep formats; the brightest pixel tells which."""
 
     whites: tuple[int, ...]
-    is_zero_white: bool
+    is_zero_white: bool = False
+    is_signed: bool = False
+    """Then black is either zero or the lowest number, and a pixel below zero tells which."""
 
     @classmethod
     def of(cls, image: Image.Image) -> _Depth | None:
         """None at 8 bits or fewer. It must be asked before the image is decoded."""
         tags = getattr(image, "tag_v2", {})
         if image.mode.startswith(("I", "F")):
-            return cls(_WHITES, tags.get(ExifTags.Base.PhotometricInterpretation) == 0)
-        is_deep_png = isinstance(image, PngImageFile) and any(tile.args == "RGB;16B" for tile in image.tile)
+            is_signed = (tags.get(ExifTags.Base.SampleFormat), tags.get(ExifTags.Base.BitsPerSample)) == ((2,), (16,))
+            return cls(_WHITES, tags.get(ExifTags.Base.PhotometricInterpretation) == 0, is_signed)
+        is_deep_png = isinstance(image, PngImageFile) and any(str(tile.args).endswith(";16B") for tile in image.tile)
         is_deep_tiff = image.mode == "RGB" and 16 in tags.get(ExifTags.Base.BitsPerSample, ())
-        return cls(_HIGH_BYTES, False) if is_deep_png or is_deep_tiff else None
+        return cls(_HIGH_BYTES) if is_deep_png or is_deep_tiff else None
 
     def white(self, values: NDArray[Any]) -> float:
         brightest = float(_finite(values).max())
@@ -360,8 +365,12 @@ class _Depth(NamedTuple):
     def eight_bits(self, values: NDArray[Any], whole: NDArray[Any]) -> NDArray[np.uint8]:
         import numpy as np
 
+        if self.is_signed and whole.min() < 0:
+            values, whole = values + _SIGN, whole + _SIGN
         white = self.white(whole)
         if values.dtype == np.uint8:
+            if not whole.any():
+                raise IiifwrError("The image has 16 bits of colour, and uses 8 at most. Save it again with 8.")
             return values if white == 255 else np.minimum(values, int(white)) * np.uint8(255 // white)
         grey: NDArray[np.uint8] = (_finite(values).clip(0, white) * (255 / white) + 0.5).astype(np.uint8)
         return 255 - grey if self.is_zero_white else grey

@@ -6,6 +6,7 @@ import sys
 import cv2
 import numpy as np
 import pytest
+import pyvips
 from PIL import Image
 
 from iiifwr import images, strips
@@ -114,6 +115,27 @@ def test_fewer_bits_than_the_file_has_room_for(is_grey, bits, format, decoder):
     data = cv2.imencode(f".{format}", stored if is_grey else stored[..., ::-1])[1].tobytes()
     assert_like(read_image(data), page)
     assert_like(read_image(frame_file(data, 0)), page)
+
+
+@pytest.mark.parametrize("format", ["PNG", "TIFF"])
+def test_colour_in_the_low_byte_alone_is_not_taken_for_a_black_page(format, decoder):
+    with pytest.raises(IiifwrError, match="uses 8 at most"):
+        read_image(cv2.imencode(f".{format}", RGB.astype(np.uint16))[1].tobytes())
+
+
+@pytest.mark.parametrize(("black", "step"), [(-32768, 257), (0, 16)])
+def test_signed_greys(black, step, decoder):
+    data = cv2.imencode(".tiff", (GREY.astype(int) * step + black).astype(np.int16))[1].tobytes()
+    assert_like(read_image(data), GREY)
+    assert_like(images.as_rgb(read_part(data, part=Box(0, 0.5, 1, 0.5))), GREY[80:])
+
+
+@pytest.mark.parametrize("step", [257, 16])
+def test_deep_greys_with_an_alpha_channel(step, decoder):
+    page = GREY // 85 * 85
+    stored = np.dstack([page.astype(np.uint16) * step, np.full(page.shape, 65535, np.uint16)])
+    data = pyvips.Image.new_from_array(stored, interpretation="grey16").pngsave_buffer()
+    assert_like(read_image(data), page)
 
 
 @pytest.mark.parametrize("channels", [1, 3])
