@@ -54,7 +54,7 @@ class ViewSelection:
         named = {book.key for book in self.books if not book.pages}
         self.failed_sources = [each for each in census.failed_sources() if books is None or each.key in named]
         self.books = [book for book in self.books if book.pages]
-        self._caveat = "" if confirmed_only else caveat_for(sum(book.provisional for book in self.books))
+        self.caveat = "" if confirmed_only else caveat_for(sum(book.provisional for book in self.books))
         if wanted:
             self.books = [book for book in self.books if census.tallies.of(book.key).holds(wanted)]
         if confirmed_only:
@@ -81,8 +81,8 @@ class ViewSelection:
             self.notices.append("The file holds no marks: nobody has confirmed one here. A yes confirms only its page.")
         elif is_empty:
             self.notices.append("The file holds no marks: none was found in these books.")
-        if self._caveat:
-            self.notices.append(self._caveat)
+        if self.caveat:
+            self.notices.append(self.caveat)
 
     def has_guesses(self, page: StoredPage) -> bool:
         return any(not mark.who for mark in self._store.books.marks([page.id])[page.id])

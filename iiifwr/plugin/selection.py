@@ -56,6 +56,8 @@ class Selection(Protocol):
     """What had to be left out, for the user to read."""
     notices: list[str]
     """What else the user should know, such as that the file is empty. Unlike a problem, it is no failure."""
+    caveat: str
+    """A sentence if a run has not finished these books, or else empty. The file should carry it."""
     confirmed_only: bool
     """Then there is no model's box and no predicted count. Write a mark's form and role only if they are `stated`."""
     with_guesses: bool

@@ -10,7 +10,8 @@ CONTEXT = "http://www.w3.org/ns/anno.jsonld"
 
 def write(selection: Selection, file: BinaryIO) -> None:
     address = f"{selection.addresses.base}/annotations"
-    collection = {"@context": CONTEXT, "id": address, "type": "AnnotationCollection", "label": "Readers' marks"}
+    label = ". ".join(filter(None, ("Readers' marks", selection.caveat)))
+    collection = {"@context": CONTEXT, "id": address, "type": "AnnotationCollection", "label": label}
     first = {"id": f"{address}#page", "type": "AnnotationPage", "startIndex": 0}
     # Written piece by piece, with the braces left open, so that the marks are never all in memory.
     file.write(f'{json.dumps(collection)[:-1]}, "first": {json.dumps(first)[:-1]}, "items": ['.encode())

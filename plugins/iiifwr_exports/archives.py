@@ -20,6 +20,8 @@ def archive(selection: Selection, file: BinaryIO) -> Iterator[zipfile.ZipFile]:
         yield opened
         if selection.problems:
             opened.writestr("problems.txt", "\n".join(selection.problems))
+        if selection.caveat:
+            opened.writestr("provisional.txt", selection.caveat)
 
 
 @dataclass(frozen=True)

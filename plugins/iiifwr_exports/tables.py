@@ -99,6 +99,7 @@ def marks(selection: Selection) -> Rows:
         *(*_PAGE, "page_status", "said_by", "score", "who", "when", "role", "tags", "transcription", "note", "hands"),
         *("x", "y", "w", "h", *_LINKS, "mark_id", "form", "passage", "stated", "outline", *CREDITS),
         *(*PARTICULARS, "certainty", "reason", "attributed_by", "transcription_source", "other_opinions"),
+        "caveat",
     )
     for book, page in selection.marked_pages():
         for mark in page.marks:
@@ -115,6 +116,7 @@ def marks(selection: Selection) -> Rows:
                 *([getattr(each, name) for each in said] for name in ("standing", "reason", "who")),
                 typist.source if (typist := mark.author_of("transcription")) else None,
                 [words for each in said for words in each.opinions],
+                selection.caveat,
             )
 
 

@@ -21,13 +21,14 @@ def write(selection: Selection, file: BinaryIO) -> None:
     file.write(b'<?xml version="1.0" encoding="UTF-8"?>\n')
     is_corpus, is_empty = len(selection.books) > 1, True
     if is_corpus:
-        file.write(f'<teiCorpus xmlns="{NAMESPACE}">\n'.encode() + _bytes(_bare_header(root_element(NAMESPACE, "TEI"))))
+        header = _bare_header(root_element(NAMESPACE, "TEI"), selection.caveat)
+        file.write(f'<teiCorpus xmlns="{NAMESPACE}">\n'.encode() + _bytes(header))
     for _, found in groupby(selection.marked_pages(), lambda each: each[0].key):
         books, pages = zip(*found, strict=True)
         file.write(_bytes(_Document(selection, books[0], pages).root))
         is_empty = False
     if is_empty:
-        _bare_header(root := root_element(NAMESPACE, "TEI"))
+        _bare_header(root := root_element(NAMESPACE, "TEI"), selection.caveat)
         add(add(add(root, "text"), "body"), "p")
         file.write(_bytes(root))
     if is_corpus:
@@ -39,7 +40,7 @@ class _Document:
         self._selection, self._book, self._ids = selection, book, dict[tuple[str, object], str]()
         self.root = root_element(NAMESPACE, "TEI")
         header = add(self.root, "teiHeader")
-        described = _file_description(header, f"Marks in {book.label}")
+        described = _file_description(header, f"Marks in {book.label}", selection.caveat)
         self._titles, self._copy = described[0], add(add(described, "sourceDesc"), "msDesc")
         self._describe_copy({said.hand for page in pages for said in page.attributions if said.marks})
         self._changes = add(header, "revisionDesc")
@@ -149,16 +150,16 @@ class _Document:
         return f"{kind}-{self._book.key}-{name}"
 
 
-def _file_description(header: Any, title: str) -> Any:
+def _file_description(header: Any, title: str, caveat: str) -> Any:
     described = add(header, "fileDesc")
     add(add(described, "titleStmt"), "title", title)
-    add(add(described, "publicationStmt"), "p", "Exported from iiifwr.")
+    add(add(described, "publicationStmt"), "p", f"Exported from iiifwr. {caveat}".strip())
     return described
 
 
-def _bare_header(root: Any) -> Any:
+def _bare_header(root: Any, caveat: str) -> Any:
     header = add(root, "teiHeader")
-    add(add(_file_description(header, "Marks in printed books"), "sourceDesc"), "p", "Scans of the books.")
+    add(add(_file_description(header, "Marks in printed books", caveat), "sourceDesc"), "p", "Scans of the books.")
     return header
 
 

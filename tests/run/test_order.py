@@ -3,6 +3,7 @@
 import csv
 import io
 import threading
+import zipfile
 from collections import Counter
 
 import numpy as np
@@ -110,8 +111,12 @@ def test_a_first_answer_is_provisional_everywhere_and_ends_as_if_books_were_read
         for command in (("census", "--finding", "clean"), ("search", "word")):
             assert "This is provisional" in cli(*command, "-w", workspace.folder).output
         for name in ("marks-csv", "tei", "annotations"):
-            workspace.exports.write(name, io.BytesIO(), on_notice=(notices := []).append)
+            workspace.exports.write(name, file := io.BytesIO(), on_notice=(notices := []).append)
             assert notices == ["This is provisional: pages are still to do in 4 books."]
+            assert notices[0].encode() in file.getvalue(), name
+        for name in ("alto", "page"):
+            workspace.exports.write(name, file := io.BytesIO(), [key])
+            assert zipfile.ZipFile(file).read("provisional.txt").endswith(b"still to do in 1 book.")
         workspace.exports.write("books-csv", table := io.BytesIO())
         rows = csv.DictReader(io.StringIO(table.getvalue().decode("utf-8-sig")))
         assert sum(f"of {PAGES} pages seen" in row["finding"] for row in rows) == 3
@@ -122,6 +127,8 @@ def test_a_first_answer_is_provisional_everywhere_and_ends_as_if_books_were_read
         assert (workspace.run([source]).total, workspace.status().finished) == (left, True)
         assert not any(book.provisional for book in workspace.census.books())
         assert not workspace.text.find("word").provisional
+        workspace.exports.write("tei", file := io.BytesIO())
+        assert b"provisional" not in file.getvalue()
         assert set(Counter(entry.path for entry in library.log).values()) == {1}
 
         monkeypatch.setattr(order, "glances", lambda _: [])
