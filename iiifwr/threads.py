@@ -1,10 +1,21 @@
-"""Keeping libraries to one thread, where every core has a page of its own."""
+"""Fitting native libraries to a process that has many threads of its own."""
+
+import ctypes
+import platform
 
 import cv2
 from threadpoolctl import threadpool_limits
+
+_M_ARENA_MAX = -8
 
 
 def one_thread_each() -> threadpool_limits:
     """Every core has a page of its own, so libraries that spread one page over all cores only get in the way."""
     cv2.setNumThreads(1)
     return threadpool_limits(1)
+
+
+def one_heap() -> None:
+    """glibc would spread the threads over eight heaps a core, each of which keeps the most that it ever held."""
+    if platform.libc_ver()[0] == "glibc":
+        ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)

@@ -34,6 +34,7 @@ def create_app(workspace: Workspace) -> Flask:
     for step in (guard.check_host, sign_in.by_address, guard.admit):
         app.before_request(step)
     limit_long_requests(app)
+    app.teardown_request(lambda _: workspace.db.drop_cache())  # or each of many threads would keep megabytes
     app.after_request(headers.finish)
     explain_errors(app)
     for blueprint in (*(each.routes for each in (api, iiif, images, mirador, overlays, sign_in, snapshots)), pages):

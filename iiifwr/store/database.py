@@ -98,6 +98,11 @@ class Database:
     def in_transaction(self) -> bool:
         return self.connection.in_transaction
 
+    def drop_cache(self) -> None:
+        """Free the pages that this thread's connection has cached. The system's own cache keeps them."""
+        if hasattr(self._local, "connection"):
+            self.execute("PRAGMA shrink_memory")
+
     def close(self) -> None:
         for connection in list(self._connections):
             connection.close()
