@@ -18,6 +18,8 @@ MOST_PARTS = 8
 
 
 def find_impressions(db: Database, stop: threading.Event) -> None:
+    with db.writing():
+        silhouettes.forget_doubted(db)
     if not (rows := silhouettes.comparable(db)):
         return
     vectors, books = unpack_vectors([row["vector"] for row in rows]), np.array([row["book_id"] for row in rows])

@@ -12,7 +12,7 @@ from iiifwr.errors import IiifwrError
 from iiifwr.records.samples import Level, Sample, Specimen, lies_in
 from iiifwr.records.writing import Query
 from iiifwr.search.indexes import Indexes
-from iiifwr.search.outcomes import IN_A_CROWD, NO_HANDWRITING, NO_INK_IN_BOX, UNDETECTED, noting_gone, outcome_of
+from iiifwr.search.outcomes import IN_A_CROWD, UNDETECTED, noting_gone, outcome_of, why_nothing_in
 from iiifwr.search.queries import Queries, Resolved
 from iiifwr.search.ranking import NearestHand, Pool, rank_books
 from iiifwr.search.records import BookMatch, Matches, Scope
@@ -92,7 +92,7 @@ class SearchByHand:
             gallery = gallery.without(_same_writing(store, resolved.samples))
         searched, calibration = len(gallery.books()), self.calibration
         if not (samples := resolved.samples + resolved.accepted):
-            return Matches("too little writing", NO_INK_IN_BOX if query.boxes else NO_HANDWRITING, (), (), searched)
+            return Matches("too little writing", why_nothing_in(query), (), (), searched)
         pool, rejected = _pooled(samples), [_pooled([sample]) for sample in resolved.rejected[-MOST_REJECTED:]]
         chosen = store.books.ids_of({sample.page.book for sample in resolved.accepted if sample.page})
         unjudged = gallery.without(_same_writing(store, resolved.accepted))

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from iiifwr.records.writing import Query
 from iiifwr.search.records import BookMatch, Matches, Outcome
 from iiifwr.search.strength import ENOUGH_INK, in_percent
 
@@ -11,6 +12,7 @@ NO_HANDWRITING = (
     "If a faint note was missed, draw a box round it, or cut the image down to it, and search with that."
 )
 NO_INK_IN_BOX = "Too little writing: your box holds less ink than a letter or two. Draw it round a whole word or more."
+LEFT_OUT = " Libraries' marks are left out too, and so is ink that another book has stroke for stroke."
 UNDETECTED = " The detector sees no handwriting in your box, so all its ink was compared. Leave print out of it."
 IN_A_CROWD = (
     " Many books are very like it: either they share this hand, or the model can hardly tell hands apart in this "
@@ -21,6 +23,12 @@ UNCALIBRATED = (
     "`iiifwr train hands --only-calibrate` makes one."
 )
 UNFAMILIAR = "The model does not know writing like this well enough to say how sure the books without a strength are."
+
+
+def why_nothing_in(query: Query) -> str:
+    if query.boxes or query.marks:
+        return NO_INK_IN_BOX
+    return NO_HANDWRITING + LEFT_OUT * bool(query.books and not query.library_marks)
 
 
 def outcome_of(books: Sequence[BookMatch], ink: float, *, is_calibrated: bool) -> tuple[Outcome, str]:

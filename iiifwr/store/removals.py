@@ -9,7 +9,7 @@ from typing import Any
 
 from iiifwr.errors import IiifwrError
 from iiifwr.records.pages import Page
-from iiifwr.store import moved_books, pending
+from iiifwr.store import moved_books, pending, silhouettes
 from iiifwr.store.database import Database
 from iiifwr.store.effective_marks import bump_revision, recompute_marks
 from iiifwr.store.faults import explained
@@ -116,6 +116,7 @@ def _set_aside(db: Database, key: str) -> None:
     if (row := db.one("SELECT * FROM books WHERE key = ?", [key])) is None:
         return
     moved_books.note_removed(db, row["id"])
+    silhouettes.doubt_others(db, row["id"])
     book, wanted = dict(row), {"sources": "source = :source", "books": "id = :id"}
     wanted["silhouettes"] = "sample_id IN (SELECT id FROM samples WHERE book_id = :id)"  # before they go with these
     wanted["samples"] = "book_id = :id"

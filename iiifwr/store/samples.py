@@ -5,9 +5,10 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from typing import Literal
 
+from iiifwr.geometry import Box
 from iiifwr.records.books import StoredBook
 from iiifwr.records.pages import StoredPage
-from iiifwr.records.samples import Sample
+from iiifwr.records.samples import ALIKE, Sample, lies_in
 from iiifwr.store import state
 from iiifwr.store.audience import Audience
 from iiifwr.store.books import Books
@@ -17,6 +18,12 @@ from iiifwr.store.rows import box_of
 
 NOT_WRITING = ("stamp", "bookplate")
 """A mark that has these tags and no other is in nobody's hand."""
+_LIBRARY_MARKS = f"""SELECT marks.* FROM marks LEFT JOIN statements said USING (id) WHERE marks.role = 'library'
+    OR marks.role != 'note' AND EXISTS (SELECT 1 FROM json_each(tags) WHERE value IN {NOT_WRITING})
+    OR said.role IS NOT 'note' AND NOT EXISTS (SELECT 1 FROM json_each(tags) WHERE value = 'note') AND marks.id IN (
+        SELECT mark_id FROM silhouettes CROSS JOIN samples ON samples.id = sample_id WHERE printed
+    )"""
+"""With what is tagged as a plate, or coincides with one in another book, unless a person has called it a reader's."""
 
 
 class StoredSamples:
@@ -74,17 +81,21 @@ class StoredSamples:
             [json.dumps(NOT_WRITING)],
         )
 
-    def of_library_marks(self) -> list[int]:
-        """With those of bookplates and stamps."""
-        return self._db.column(
-            """SELECT samples.id FROM marks CROSS JOIN samples ON samples.page_id = marks.page_id AND mark_id = marks.id
-            WHERE role = 'library' UNION SELECT sample_id FROM silhouettes WHERE printed"""
-        )
-
-    def impressions_on(self, page_ids: Sequence[int]) -> set[str]:
-        """The ids of the marks that are bookplates or stamps, since other books have the very same."""
-        query = f"SELECT mark_id FROM samples JOIN silhouettes ON sample_id = id WHERE printed AND page_id {AMONG}"
+    def library_marks_on(self, page_ids: Sequence[int]) -> set[str]:
+        """Their ids, with those of bookplates and stamps."""
+        query = f"SELECT id FROM ({_LIBRARY_MARKS}) WHERE page_id {AMONG}"
         return set(self._db.column(query, [json.dumps(page_ids)]))
+
+    def of_library_marks(self, page_ids: Sequence[int] | None = None) -> list[int]:
+        """The samples of those marks, and in a manuscript the samples that lie in them."""
+        rows = self._db.all(
+            f"""SELECT s.id, mark_id, s.x, s.y, s.w, s.h, m.x, m.y, m.w, m.h
+            FROM ({_LIBRARY_MARKS}) m CROSS JOIN samples s ON s.page_id = m.page_id
+            WHERE (mark_id = m.id OR level != 'mark' AND s.w * s.h * {ALIKE} <= m.w * m.h)
+            {"" if page_ids is None else f"AND m.page_id {AMONG}"}""",
+            [] if page_ids is None else [json.dumps(page_ids)],
+        )
+        return [row[0] for row in rows if row["mark_id"] or lies_in(Box(*row[2:6]), Box(*row[6:]))]
 
     def _read(self, by: Literal["id", "page_id"], ids: Iterable[int]) -> dict[int, Sample]:
         with self._db.reading():

@@ -9,6 +9,21 @@ from iiifwr.store.database import AMONG, Database
 
 _NOT_BY_READERS = """marks CROSS JOIN samples ON samples.page_id = marks.page_id AND mark_id = marks.id
     CROSS JOIN silhouettes ON sample_id = samples.id WHERE role != 'note' AND model_id = ?"""
+_IN_DOUBT = 2
+"""As `printed`: it still counts as an impression, but the book with the other one may be gone."""
+
+
+def doubt_others(db: Database, book_id: int) -> None:
+    """For a book that is about to be removed."""
+    if db.one(
+        "SELECT 1 FROM silhouettes CROSS JOIN samples ON id = sample_id WHERE printed AND book_id = ?", [book_id]
+    ):
+        db.execute("UPDATE silhouettes SET printed = ? WHERE printed", [_IN_DOUBT])
+
+
+def forget_doubted(db: Database) -> None:
+    """So that they are compared again."""
+    db.execute("UPDATE silhouettes SET printed = NULL WHERE printed AND printed = ?", [_IN_DOUBT])
 
 
 def comparable(db: Database) -> list[sqlite3.Row]:

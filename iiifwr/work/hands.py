@@ -9,6 +9,7 @@ from typing import Literal
 from iiifwr.errors import IiifwrError, NotFound, Taken
 from iiifwr.records.ascriptions import Certainty
 from iiifwr.records.hands import Hand, SavedHand, tidy
+from iiifwr.records.words import counted
 from iiifwr.records.writing import Place, Query, Writing
 from iiifwr.store.database import Database
 from iiifwr.store.hands import StoredHands
@@ -89,7 +90,7 @@ class NamedHands(StoredHands):
         """Say that writing is in this hand, or that it is not. A query's images are kept as the hand's photographs.
 
         If another hand has some of the writing, this raises `Taken`, unless `take` says to take it from that hand.
-        Without a `certainty`, none is stated.
+        So it does if a query's `not_same` holds some of this hand's own. Without a `certainty`, none is stated.
         """
         hand, photographs = self.get(hand_id), photographs_in(writing) if same else []
         said = {"same": int(same), **assessment(certainty, reason)}
@@ -233,7 +234,10 @@ class NamedHands(StoredHands):
             said += [(place, word) for place in places_of(self._store, Writing(samples=writing.same))]
             if word["same"]:
                 denial = UNASSESSED | {"same": 0}
-                said += [(place, denial) for place in places_of(self._store, Writing(samples=writing.not_same))]
+                refused = places_of(self._store, Writing(samples=writing.not_same))
+                if not take:
+                    self._check_not_its_own(hand_id, refused)
+                said += [(place, denial) for place in refused]
         taken, overlaps = Counter[str](), Overlaps(self._db)
         for place, columns in said:
             row = {"id": new_id(), "hand": hand_id, "level": place.level, **columns, **_columns_of(place)}
@@ -244,6 +248,16 @@ class NamedHands(StoredHands):
         for jpeg in photographs:
             keep_photograph(change, hand_id, jpeg)
         return len(said) + len(photographs)
+
+    def _check_not_its_own(self, hand_id: str, refused: Sequence[Place]) -> None:
+        """A piece that was only put out of a search must not leave the hand unasked, with its certainty and reason."""
+        overlaps = Overlaps(self._db)
+        rows = ({"id": None, "hand": None, "same": 1, "level": place.level, **_columns_of(place)} for place in refused)
+        if own := sum(any(held["hand"] == hand_id for held in overlaps.rivals(row)) for row in rows):
+            raise Taken(
+                f"{self.get(hand_id).name} has {counted(own, 'piece')} that you called not the same. "
+                "Take it from the hand, or take back what you said."
+            )
 
 
 def _columns_of(place: Place) -> WorkRow:

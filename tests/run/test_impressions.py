@@ -80,11 +80,36 @@ def test_a_run_compares_owners_marks_and_leaves_readers_notes_alone(library, emp
     assert len({sample.page.book for sample in impressions}) == 2
 
 
+def test_notes_that_a_second_scan_made_a_plate_are_a_readers_again(library, empty):
+    def searched():
+        return {piece.sample for piece in empty.search.find(Query(books=[empty.books.find("A").key])).query}
+
+    empty.run([library.add_book("A", leaves(MARKED, CLEAN)), library.add_book("B", leaves("bees/3", MARKED, "bees/4"))])
+    notes = searched()
+    with empty.db.writing():
+        for table in ("candidates", "marks"):
+            empty.db.execute(f"UPDATE {table} SET role = 'ownership'")
+    empty.run([])
+    (plate,) = empty.store.samples.by_id(notes - searched()).values()
+    empty.work.edit(plate.mark, role="note")
+    empty.run([])
+    assert len(searched()) == len(notes)
+    empty.journal.undo(empty.journal.history(limit=1)[0].id)
+    empty.run([])
+    assert len(searched()) == len(notes) - 1
+    removal = empty.remove(empty.books.find("B").key)
+    empty.run([])
+    assert len(searched()) == len(notes)
+    empty.journal.undo(removal)
+    empty.run([])
+    assert len(searched()) == len(notes) - 1
+
+
 def test_a_plate_is_still_a_plate_when_its_book_is_brought_back(library, empty):
     empty.run([library.add_book("A", leaves(MARKED, CLEAN)), library.add_book("B", leaves("bees/3", MARKED, "bees/4"))])
     with empty.db.writing():
         empty.db.execute("UPDATE silhouettes SET printed = sample_id % 2")
-    query = "SELECT mark_id, printed, png FROM samples JOIN silhouettes ON sample_id = id"
+    query = "SELECT mark_id, printed > 0, png FROM samples JOIN silhouettes ON sample_id = id"
     before = set(map(tuple, empty.db.all(query)))
     empty.journal.undo(empty.remove(empty.books.find("A").key))
     assert set(map(tuple, empty.db.all(query))) == before != set()

@@ -66,11 +66,13 @@ def test_refining_keeps_the_place_and_a_rejected_piece_can_be_taken_back(window,
     window.goto(f"/similar?book={workspace.books.find('tides').key}")
     expect(window.locator(".match .strength").first).to_contain_text("%")
     refusal = window.locator(".match", has_text="Daybook").get_by_role("link", name="Not the same").first
+    window.get_by_label("Name this hand").fill("The tide-watcher")
     refusal.scroll_into_view_if_needed()
     place = window.evaluate("scrollY")
     refusal.click()
     window.get_by_text("Not the same: 1 piece").wait_for()
     assert 0 < place == until(window, lambda: window.evaluate("scrollY"))
+    expect(window.get_by_label("Name this hand")).to_have_value("The tide-watcher")
     window.get_by_text("Not the same: 1 piece").click()
     follow(window, "take back")
     expect(window.locator(".rejected")).to_have_count(0)
