@@ -111,19 +111,24 @@ def has_a_full_line(page: WriterPage) -> bool:
 
 
 class Thinned:
-    """An extractor that samples fewer points of each line and word."""
+    """An extractor that samples fewer points of each line, and remembers its features for the second encoder."""
 
     def __init__(self, extractor: Extractor, points: int) -> None:
         self._extractor, self._share = extractor, points / POINTS_PER_LINE
         self.model, self.folder, self.period = f"{extractor.model} {points}", extractor.folder, extractor.period
+        self._known: dict[tuple[object, ...], Features] = {}
 
     def extract(self, ink: np.ndarray, lines: float = 1) -> Features:
-        return self._extractor.extract(ink, min(lines, self._share))
+        if (key := (np.packbits(ink).tobytes(), ink.shape, lines)) not in self._known:
+            self._known[key] = self._extractor.extract(ink, min(lines, self._share))
+        return self._known[key]
 
 
-def system_at(plugins: Plugins, name: str, points: int) -> HandSystem:
-    system = load_system(plugins, name, ModelChoice())
-    return HandSystem(name, Thinned(system.extractor, points), system.encoder) if "resnet20" in name else system
+def systems_at(plugins: Plugins, points: int, resnet20: Path | None) -> list[HandSystem]:
+    others = [load_system(plugins, name, ModelChoice()) for name in SYSTEMS[:2]]
+    slow = [load_system(plugins, name, ModelChoice(resnet20)) for name in SYSTEMS[2:]]
+    shared = Thinned(slow[0].extractor, points)
+    return [*others, *(HandSystem(system.name, shared, system.encoder) for system in slow)]
 
 
 def measured(system: HandSystem, pages: Sequence[WriterPage], folder: Path, setting: str) -> HandsEvaluation:
@@ -164,8 +169,11 @@ def compare_errors(default: HandsEvaluation, papers: Sequence[HandsEvaluation]) 
 )
 @click.option("--writers", type=click.IntRange(2), help="Only so many of the writers who have several pages.")
 @click.option("--sources", type=Path, help="Clones of the source repositories, as OWNER/NAME, for word retrieval.")
+@click.option("--resnet20", type=Path, help="What `benchmarks.paper_weights` wrote, in place of the packaged weights.")
 @click.option("--out", type=Path, default="evaluation", show_default=True, help="For the figures and the report.")
-def main(speed_only: bool, points: int, writers: int | None, sources: Path | None, out: Path) -> None:
+def main(
+    speed_only: bool, points: int, writers: int | None, sources: Path | None, resnet20: Path | None, out: Path
+) -> None:
     plugins = Plugins()
     compare_speed(plugins)
     if speed_only:
@@ -180,7 +188,7 @@ def main(speed_only: bool, points: int, writers: int | None, sources: Path | Non
         pages = with_texts(pages, sources, plugins)
     out.mkdir(parents=True, exist_ok=True)
     setting = f"{writers} {bool(sources)}"
-    evaluations = [measured(system_at(plugins, name, points), pages, out, setting) for name in SYSTEMS]
+    evaluations = [measured(system, pages, out, setting) for system in systems_at(plugins, points, resnet20)]
 
     print("\nAccuracy:", ", ".join(f"{count:,} {what}" for what, count in evaluations[0].counts.items()))
     table = headline(evaluations)

@@ -7,7 +7,7 @@ from pathlib import Path
 import click
 
 from benchmarks import script_size
-from iiifwr.corpus.writers import read_writers
+from iiifwr.corpus.writers import WriterPage, read_writers
 from iiifwr.training.loop import Plan
 from iiifwr_hands.training import conv
 from tests.shared_data import DATA
@@ -16,16 +16,19 @@ SET_ASIDE = Path(__file__).parent / "search" / "set_aside.json"
 """Writers on whom the strengths of matches are calibrated, and whom no network may therefore see."""
 
 
+def training_pages() -> list[WriterPage]:
+    set_aside = json.loads(SET_ASIDE.read_text(encoding="utf-8"))
+    return [page for page in read_writers(DATA / "hands") if page.split == "train" and page.writer not in set_aside]
+
+
 @click.command(help=__doc__)
 @click.argument("out", type=click.Path(file_okay=False, path_type=Path))
-@click.option("--steps", default=20_000, show_default=True, help="For the hand model; half as many for the size.")
+@click.option("--steps", default=2_500, show_default=True, help="For the hand model; twice as many for the size.")
 def main(out: Path, steps: int) -> None:
-    set_aside = json.loads(SET_ASIDE.read_text(encoding="utf-8"))
-    pages = [page for page in read_writers(DATA / "hands") if page.split == "train" and page.writer not in set_aside]
-    plan = Plan(steps=steps, report=click.echo)
+    pages, plan = training_pages(), Plan(steps=steps, report=click.echo)
     conv.fit_model(pages, out, plan)
     crops, network = conv.crops_of(pages, plan.torch_device()), script_size.SizeNetwork()
-    script_size.fit_size_network(network, crops, replace(plan, steps=-(-steps // 2)), out / "size.pt")
+    script_size.fit_size_network(network, crops, replace(plan, steps=2 * steps), out / "size.pt")
     script_size.write_size_network(network, crops.draw(conv.CALIBRATION_CROPS, *conv.LINE)[0], out / "size.onnx")
 
 

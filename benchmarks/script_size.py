@@ -18,7 +18,7 @@ LAYERS = ((4, 24, 2), (24, 48, 2), (48, 48, 1), (48, 64, 2), (64, 64, 1), (64, 6
 FULL_CELL = 1 / 20
 WIDEST_ERROR = 0.9
 CROP = (80, 160)
-PAIRS = {"cuda": 160, "cpu": 8}
+PAIRS = 8
 RATE = 3e-3
 LABEL_WEIGHT = 0.3
 """A page's stored size is itself a rough measure. That two crops of the page agree matters more."""
@@ -38,7 +38,9 @@ class SizeNetwork(nn.Module):
 
     def forward(self, ink: Tensor) -> tuple[Tensor, Tensor]:
         """Each cell's estimate, and its weight in a mean."""
-        with torch.autocast(ink.device.type, torch.bfloat16, enabled=ink.is_cuda):
+        with torch.autocast(
+            ink.device.type, torch.bfloat16, enabled=self.training and loop.has_fast_16_bits(ink.device)
+        ):
             cells = self.trunk(ink)
         size, sureness = self.vote(cells.float()).split(1, 1)
         return size, sureness.sigmoid() * (functional.avg_pool2d(ink, CELL) / FULL_CELL).clamp(max=1)
@@ -66,7 +68,7 @@ def fit_size_network(network: SizeNetwork, crops: Crops, plan: loop.Plan, checkp
     optimisers = [Muon(filters, RATE, weight_decay=0.05, nesterov=True), torch.optim.AdamW(others, RATE, fused=True)]
 
     def loss_of(progress: loop.TrainingProgress) -> Tensor:
-        ink, truth = crops.draw_sizes(PAIRS[device.type], *CROP, WIDEST_ERROR)
+        ink, truth = crops.draw_sizes(PAIRS, *CROP, WIDEST_ERROR)
         if progress.step % 4 == 0:
             ink = ink.mT.contiguous()  # notes run up margins, and some scripts down the page
         sizes, weights = network(ink)

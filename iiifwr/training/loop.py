@@ -50,6 +50,11 @@ class Plan:
         return max(step / (self.steps or math.inf), seconds / (self.seconds or math.inf))
 
 
+def has_fast_16_bits(device: torch.device) -> bool:
+    """Whether training gains from bfloat16, which most processors only imitate."""
+    return device.type == "cuda" or torch.cpu._is_avx512_bf16_supported()
+
+
 def train(
     model: nn.Module,
     optimisers: Sequence[Optimizer],

@@ -15,17 +15,17 @@ import iiifwr.runtime  # noqa: F401 (turns the runtime's telemetry off before th
 
 
 class _Feeds:
-    def __init__(self, name: str, examples: Iterable[NDArray[np.uint8]]) -> None:
+    def __init__(self, name: str, examples: Iterable[NDArray[np.generic]]) -> None:
         self._feeds = ({name: example} for example in examples)
 
-    def get_next(self) -> dict[str, NDArray[np.uint8]] | None:
+    def get_next(self) -> dict[str, NDArray[np.generic]] | None:
         return next(self._feeds, None)
 
 
 def write_quantised(
     network: nn.Module,
     path: Path,
-    examples: Sequence[NDArray[np.uint8]],
+    examples: Sequence[NDArray[np.generic]],
     axes: Mapping[str, Mapping[int, str]],
     exact: Sequence[str] = (),
 ) -> None:

@@ -21,9 +21,8 @@ from iiifwr_hands.training.whitening import VECTOR_SIZE, fit_whitening
 
 WORDS, LINE = (64, 224), (80, 640)
 """The height and width of crops for training, and for the whitening."""
-BATCH = {"cuda": 384, "cpu": 24}
-RATE = {"cuda": 3e-3, "cpu": 3e-4}
-"""A CPU's few, small batches can adapt a network but not teach it anew."""
+FULL_PACE, GENTLE_PACE = (128, 3e-3), (24, 3e-4)
+"""The crops of a step, and the learning rate. The few steps in which a CPU adapts a network would spoil it at full."""
 CLASS_RATE = 1e-2
 MARGIN, SHARPNESS = 0.2, 30
 PLAIN_SHARE = 0.15
@@ -65,10 +64,11 @@ def fit_model(pages: Sequence[WriterPage], out: Path, plan: Plan, start: Path | 
     network = ConvNetwork(imagenet=start is None)
     if start:
         network.load_state_dict(load_file(model_file(start, "conv.safetensors")))
-    progress = fit_network(network, crops, plan, out / "checkpoint.pt")
+    batch, rate = GENTLE_PACE if start and device.type == "cpu" else FULL_PACE
+    progress = fit_network(network, crops, plan, batch, rate, out / "checkpoint.pt")
     # A short training gets a short whitening.
-    count = min(WHITENING_CROPS, progress.step * BATCH[device.type])
-    mean, axes = fit_whitening(*sample_sums(network, crops, count))
+    count = min(WHITENING_CROPS, progress.step * batch)
+    mean, axes = fit_whitening(*sample_sums(network, crops, count, batch))
     write_model(network, mean, axes, crops.draw(CALIBRATION_CROPS, *LINE)[0], out)
     return progress
 
@@ -88,16 +88,18 @@ def _ink_of(page: WriterPage) -> NDArray[np.uint8] | None:
     return found[0] if found and found[0].any() else None
 
 
-def fit_network(network: ConvNetwork, crops: Crops, plan: Plan, checkpoint: Path) -> TrainingProgress:
+def fit_network(
+    network: ConvNetwork, crops: Crops, plan: Plan, batch: int, rate: float, checkpoint: Path
+) -> TrainingProgress:
     device = plan.torch_device()
-    loss, batch = CosFace(crops.classes), BATCH[device.type]
+    loss = CosFace(crops.classes)
     both = nn.ModuleList([network, loss]).to(device, memory_format=torch.channels_last)  # type: ignore[call-overload]
     matrices = {weight: None for weight in [*network.trunk[1:].parameters(), loss.project.weight] if weight.ndim > 1}
     others = [weight for weight in network.parameters() if weight not in matrices]
     groups: list[dict[str, object]] = [{"params": others}, {"params": [loss.classes], "lr": CLASS_RATE}]
     optimisers = [
-        Muon(list(matrices), RATE[device.type], weight_decay=0.1, nesterov=True),
-        torch.optim.AdamW(groups, RATE[device.type], weight_decay=0.05, fused=True),
+        Muon(list(matrices), rate, weight_decay=0.1, nesterov=True),
+        torch.optim.AdamW(groups, rate, weight_decay=0.05, fused=True),
     ]
 
     def loss_of(progress: TrainingProgress) -> Tensor:
@@ -109,9 +111,8 @@ def fit_network(network: ConvNetwork, crops: Crops, plan: Plan, checkpoint: Path
 
 
 @torch.no_grad()
-def sample_sums(network: ConvNetwork, crops: Crops, count: int) -> tuple[Tensor, Tensor]:
+def sample_sums(network: ConvNetwork, crops: Crops, count: int, batch: int) -> tuple[Tensor, Tensor]:
     """The sums and classes of about `count` crops of a line, in the writers' own styles."""
-    batch = BATCH[network.centres.device.type]
     drawn = (crops.draw(batch, *LINE) for _ in range(0, count, batch))
     sums, labels = zip(*((network(ink), label) for ink, label in drawn), strict=True)
     return torch.cat(sums), torch.cat(labels)

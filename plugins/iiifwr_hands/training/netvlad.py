@@ -11,9 +11,9 @@ from torch.nn import functional
 
 from iiifwr.plugin import Extractor
 from iiifwr.plugin.training import Cutting, HandTraining, Plan, fit_centres, sample_features, write_encoder
-from iiifwr_hands.training.triplets import FINE_RATE, finish_stages, fit_stage
+from iiifwr_hands.training.stages import FINE_RATE, finish_stages, fit_stage
 
-_SHARPNESS = 20
+_SHARPNESS = 10
 """How hard the assignments are at the start."""
 _KEPT_FEATURES = 200
 """For each line."""

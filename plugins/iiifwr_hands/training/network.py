@@ -5,6 +5,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from iiifwr.plugin.training import has_fast_16_bits
+
 PERIOD = 15
 """The script size that the network works at."""
 CELL = 8
@@ -42,6 +44,6 @@ class ConvNetwork(nn.Module):
 
     def forward(self, ink: Tensor) -> Tensor:
         """The summed residuals of each image."""
-        with torch.autocast(ink.device.type, torch.bfloat16, enabled=ink.is_cuda):
+        with torch.autocast(ink.device.type, torch.bfloat16, enabled=self.training and has_fast_16_bits(ink.device)):
             vectors, assignments = self.features(*self.cells(ink))
         return (assignments.mT @ vectors - assignments.sum(1)[..., None] * self.centres).flatten(1)

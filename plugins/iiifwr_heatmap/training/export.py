@@ -39,7 +39,7 @@ def export(network: HeatNetwork, path: Path, examples: Sequence[NDArray[np.uint8
         name: {1: f"rows of {name}", 2: f"columns of {name}"} for name in OUTPUTS
     }
     exact = ["/network/details/Conv", "/network/ways/Conv"]
-    write_quantised(_FromBytes(network), path, inputs, axes, exact=exact)  # type: ignore[arg-type]
+    write_quantised(_FromBytes(network), path, inputs, axes, exact=exact)
     model = onnx.load(path)
     _skip_normalising(model.graph)
     onnx.save(model, path)

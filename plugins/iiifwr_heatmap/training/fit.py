@@ -10,7 +10,7 @@ import torch
 from timm.optim import Muon
 from torch import Tensor, nn
 
-from iiifwr.plugin.training import CropRing, Plan, TrainingProgress, train
+from iiifwr.plugin.training import CropRing, Plan, TrainingProgress, has_fast_16_bits, train
 from iiifwr_heatmap.training.loss import heat_loss
 from iiifwr_heatmap.training.network import HeatNetwork
 
@@ -38,7 +38,6 @@ def fit(
     before_step: Callable[[np.random.Generator], None] = lambda _: None,
 ) -> TrainingProgress:
     device = plan.torch_device()
-    on_gpu = device.type == "cuda"
     network.to(device, memory_format=torch.channels_last)  # type: ignore[call-overload]
     last = [*network.details.parameters(), *network.ways.parameters()]
     # Filters over several channels; not the depthwise ones, the first on RGB or the last.
@@ -49,11 +48,10 @@ def fit(
         torch.optim.AdamW(others, step.rate * OTHERS_RATE, weight_decay=0, fused=True),
         torch.optim.AdamW(last, step.rate * LAST_RATE, weight_decay=0, fused=True),
     ]
-    in_16_bits = on_gpu or torch.cpu._is_avx512_bf16_supported()
 
     def loss_of(progress: TrainingProgress) -> Tensor:
         rng = np.random.default_rng([plan.seed, step.side, progress.step])
-        with torch.autocast(device.type, torch.bfloat16, enabled=in_16_bits):
+        with torch.autocast(device.type, torch.bfloat16, enabled=has_fast_16_bits(device)):
             before_step(rng)
             # Evaluation mode only holds the normalisation's statistics, which a few crops would spoil.
             network.train(step.crops >= LEAST_TO_NORMALISE)
@@ -61,7 +59,7 @@ def fit(
             outputs = network(batch.rgb)
         return heat_loss(outputs, batch)
 
-    with _quicker(network, wanted=not on_gpu):
+    with _quicker(network, wanted=device.type == "cpu"):
         return train(network, optimisers, loss_of, plan, checkpoint)
 
 

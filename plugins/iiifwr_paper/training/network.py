@@ -1,7 +1,6 @@
 """The paper's network in PyTorch: ResNet20 without its classifier."""
 
 import copy
-import warnings
 from itertools import pairwise
 from pathlib import Path
 
@@ -13,7 +12,7 @@ from torch.nn import functional
 from torch.nn.utils.fusion import fuse_conv_bn_eval
 
 from iiifwr.plugin import STORED_PERIOD, Features
-from iiifwr_paper.contour import PATCH
+from iiifwr.plugin.training import has_fast_16_bits, write_quantised
 from iiifwr_paper.resnet20 import SIZE, patch_features
 
 _WIDTHS = [16] * 4 + [32] * 3 + [SIZE] * 3
@@ -41,7 +40,7 @@ class _Block(nn.Module):
 class _Decorrelation(nn.Module):
     """Whitens a batch of features, by Newton's iteration for the inverse square root of their covariance.
 
-    Without it the triplet loss crowds all features into about five of their 64 dimensions.
+    Without it training crowds all features into about five of their 64 dimensions.
     """
 
     mean: Tensor
@@ -87,9 +86,10 @@ class ResNet20Network(nn.Module):
         self.decorrelate: nn.Module = _Decorrelation()
 
     def forward(self, patches: Tensor) -> Tensor:
-        with torch.autocast("cuda", torch.bfloat16 if self.training else torch.float16, enabled=patches.is_cuda):
-            pooled = self.trunk(patches).mean((2, 3))
-        return functional.normalize(self.decorrelate(pooled.float()))
+        short = has_fast_16_bits(patches.device) if self.training else patches.is_cuda
+        with torch.autocast(patches.device.type, torch.bfloat16 if self.training else torch.float16, enabled=short):
+            maps = self.trunk(patches)
+        return functional.normalize(self.decorrelate(maps.float().mean((2, 3))))
 
     def frozen(self) -> "ResNet20Network":
         """A copy for inference, with every normalisation folded into weights."""
@@ -101,11 +101,10 @@ class ResNet20Network(nn.Module):
                 network.decorrelate = layers.as_linear()
         return network.requires_grad_(False)
 
-    def export(self, path: Path) -> None:
-        network, example = self.frozen().cpu(), (torch.zeros(2, 1, PATCH, PATCH),)
-        names = {"input_names": ["patches"], "output_names": ["features"]}
-        with warnings.catch_warnings(action="ignore"):  # that the exporter which needs no further package is old
-            torch.onnx.export(network, example, path, dynamic_axes={"patches": {0: "batch"}}, dynamo=False, **names)  # type: ignore[arg-type]
+    def export(self, path: Path, examples: Tensor) -> None:
+        """In 8-bit integers, whose ranges are set by these patches."""
+        batches = [batch.numpy(force=True) for batch in examples.split(_BATCHES["cpu"])]
+        write_quantised(self.frozen().cpu(), path, batches, {"patches": {0: "batch"}, "features": {0: "batch"}})
 
 
 class TorchExtractor:

@@ -12,10 +12,8 @@ from iiifwr.plugin.training import Cutting
 from iiifwr_paper.contour import PATCH, contour_points
 
 _WINDOW = 56
-"""Wide enough to hold a patch however it is varied."""
+"""Wide enough to hold a patch in any style."""
 _POINTS = 1000
-_MOST_LOG_SCALE, _MOST_TURN, _MOST_NOISE = 0.15, 0.04, 0.06
-_LEVELS = (0.25, 0.75)
 _STYLES = list(product((0, -0.35, 0.35), (1, 0.72, 1.38), (1, -1)))
 """A slant, a stretch and a mirroring. Each makes another writer of a writer; the first changes nothing."""
 _PLAIN_SHARE = 0.25
@@ -45,21 +43,14 @@ class Patches:
         centres = self._places[lines, torch.randint_like(lines, _POINTS)]
         places = centres[:, None, None] + steps[:, None] * self._widths[lines, None, None] + steps
         windows = self._bits[places >> 3] >> (7 - (places & 7)).to(torch.uint8) & 1
-        return _rescanned(windows[:, None].float(), self._styles[styles[writers]])
+        return _styled(windows[:, None].float(), self._styles[styles[writers]])
 
 
-def _rescanned(windows: Tensor, styles: Tensor) -> Tensor:
-    """Each window's middle in its style, at another size and angle, as if from another pen and scanner."""
-
-    def between(low: float, high: float) -> Tensor:
-        return windows.new_empty(len(windows), 1, 1, 1).uniform_(low, high)
-
+def _styled(windows: Tensor, styles: Tensor) -> Tensor:
+    """Each window's middle, in its style."""
     steps = torch.arange(PATCH, device=windows.device) - PATCH // 2
-    scale, turn = between(-_MOST_LOG_SCALE, _MOST_LOG_SCALE).exp(), between(-_MOST_TURN, _MOST_TURN)
     slant, stretch, mirror = styles.T[..., None, None, None]
-    y = steps[:, None, None] * scale / stretch.sqrt()
-    x = steps[:, None] * scale * stretch.sqrt() * mirror + slant * y
-    grid = (torch.cat([x - turn * y, y + turn * x], -1) + 0.5) / (_WINDOW / 2)
-    blurred = torch.lerp(windows, functional.avg_pool2d(windows, 3, 1, 1), between(0, 1))
-    soft = functional.grid_sample(blurred, grid, align_corners=False)
-    return (soft + torch.randn_like(soft) * between(0, _MOST_NOISE) > between(*_LEVELS)).float()
+    y = steps[:, None, None] / stretch.sqrt()
+    x = steps[:, None] * stretch.sqrt() * mirror + slant * y
+    grid = (torch.cat([x, y.expand_as(x)], -1) + 0.5) / (_WINDOW / 2)
+    return (functional.grid_sample(windows, grid, align_corners=False) > 0.5).float()

@@ -1,4 +1,4 @@
-"""Triplet training of ResNet20, alone or together with NetVLAD."""
+"""Training ResNet20, alone or together with NetVLAD."""
 
 from dataclasses import replace
 from pathlib import Path
@@ -9,19 +9,20 @@ from safetensors.torch import load_file
 from iiifwr.plugin import model_file
 from iiifwr.plugin.training import HandTraining, Plan
 from iiifwr_hands.training.netvlad import new_layer, write_layer
-from iiifwr_hands.training.triplets import FINE_RATE, finish_stages, fit_stage, save_state
+from iiifwr_hands.training.stages import FINE_RATE, finish_stages, fit_stage, save_state
 from iiifwr_paper.training.network import ResNet20Network, TorchExtractor
 from iiifwr_paper.training.patches import Patches
 from iiifwr_paper.training.vlad import write_vlad
 
 WEIGHTS = "resnet20.safetensors"
 _RATE = 1e-2
-_JOINT_SHARE = 0.15
+_EXAMPLES = 1024
+_JOINT_SHARE = 0.1
 """Of a training from scratch. NetVLAD joins for the last part: on untrained features most of its clusters die."""
 
 
 def train_resnet20(training: HandTraining) -> Path:
-    """The paper's two encoders are fitted here too, while the network is on the device that trains."""
+    """The paper's two encoders are fitted here too, while the network is on the GPU, if there is one."""
     (lines, writers), out, plan, start = training.lines(), training.folder, training.plan, training.start
     device = plan.torch_device()
     torch.manual_seed(plan.seed)
@@ -34,14 +35,19 @@ def train_resnet20(training: HandTraining) -> Path:
     if joint < 1:
         rate = FINE_RATE if start else _RATE
         steps += fit_stage(network, None, patches, writers, _part(plan, 1 - joint), rate, out / "stage-alone")
-    if joint:
-        layer = new_layer(TorchExtractor(network), lines, plan)
+    layer = new_layer(TorchExtractor(network), lines, plan) if joint else None
+    if layer:
         steps += fit_stage(network, layer, patches, writers, _part(plan, joint), FINE_RATE, out / "stage-joint")
-        write_layer(layer, TorchExtractor(network), lines, out, plan.seed)
-    elif training.encoder == "vlad":
-        write_vlad(TorchExtractor(network), training)
     save_state(network.state_dict(), out / WEIGHTS)
-    network.export(out / "resnet20.onnx")
+    torch.manual_seed(plan.seed)
+    some = torch.arange(_EXAMPLES, device=device)
+    network.export(out / "resnet20.onnx", patches(torch.randint_like(some, len(lines)), some))
+
+    extractor = TorchExtractor(network) if device.type == "cuda" else training.load_extractor()
+    if layer:
+        write_layer(layer, extractor, lines, out, plan.seed)
+    elif training.encoder == "vlad":
+        write_vlad(extractor, training)
     return finish_stages(training, steps)
 
 

@@ -82,7 +82,7 @@ def test_the_whitening_plays_down_what_varies_within_a_hand():
 
 
 def test_a_short_training_writes_a_model_that_tells_its_writers_apart(tmp_path, monkeypatch):
-    monkeypatch.setitem(conv.BATCH, "cpu", 12)
+    monkeypatch.setattr(conv, "GENTLE_PACE", (12, conv.GENTLE_PACE[1]))
     monkeypatch.setattr(conv, "CALIBRATION_CROPS", 4)
     system = train_hands(Plugins(), "conv-netvlad", [writer_page(writer, 0) for writer in STYLES], tmp_path, PLAN)
     assert system.model != load_system(Plugins(), "conv-netvlad", ModelChoice()).model

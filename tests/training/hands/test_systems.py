@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 import torch
 from safetensors.numpy import save_file
+from safetensors.torch import load_file
 from sklearn.decomposition import PCA
 
 from iiifwr.analyse.hands import load_system
@@ -14,10 +15,12 @@ from iiifwr.training import loop
 from iiifwr.training.hands import vocabulary
 from iiifwr.training.hands.systems import train_hands
 from iiifwr.training.loop import Plan
-from iiifwr_hands.training import triplets
+from iiifwr_hands.training import stages
 from iiifwr_hands.training.netvlad import NetVladLayer
-from iiifwr_paper.contour import patches
+from iiifwr_paper.contour import contour_points, patches
+from iiifwr_paper.resnet20 import PACKAGED
 from iiifwr_paper.training.network import ResNet20Network, TorchExtractor
+from iiifwr_paper.training.resnet20 import WEIGHTS
 from tests.writer_sets import STYLES, write_page, writer_page
 
 PAGES = [writer_page(writer, seed) for writer in STYLES for seed in range(2)]
@@ -28,7 +31,7 @@ PLAN = Plan(steps=3, device="cpu")
 def small(monkeypatch):
     monkeypatch.setattr(vocabulary, "_WHITENED_POINTS", 24)
     monkeypatch.setattr(vocabulary, "CLUSTERS", 8)
-    monkeypatch.setitem(triplets._BATCH, "cpu", (3, 8))
+    monkeypatch.setitem(stages._BATCH, "cpu", (3, 8))
 
 
 @pytest.mark.parametrize("name", ["sift-vlad", "sift-netvlad", "conv-vlad", "resnet20-vlad"])
@@ -66,14 +69,16 @@ def test_an_interrupted_training_ends_as_an_unbroken_one_does(tmp_path, monkeypa
         patch.setattr(vocabulary, "fit_whitening", interrupt)
         train("broken", report=lambda progress: steps.append(progress.step))
     assert train("broken", report=lambda progress: steps.append(progress.step)).model == unbroken
-    assert steps == [2, 3, 1]  # the rest of the network's own stage, and the joint one
+    assert steps == [2, 3, 4, 1]  # the rest of the network's own stage, and the joint one
 
 
 def test_the_exported_network_and_layer_compute_what_was_trained(tmp_path):
     torch.manual_seed(0)
     network, layer = ResNet20Network(), NetVladLayer(torch.randn(5, 64) / 8)
-    network(torch.rand(16, 1, 32, 32).round())  # moves the batch statistics off their defaults
-    network.export(tmp_path / "resnet20.onnx")
+    network.load_state_dict(load_file(PACKAGED / WEIGHTS))
+    other = np.uint8(write_page("Bruno", 1)[0][..., 0] < 128)
+    examples = torch.from_numpy(patches(other, contour_points(other, 256)))[:, None].float()
+    network.export(tmp_path / "resnet20.onnx", examples)
     whitening = {"mean": np.zeros(320, np.float32), "axes": np.ones((320, 1), np.float32)}
     save_file(layer.for_encoder() | whitening, tmp_path / "netvlad.safetensors")
     system = load_system(Plugins(), "resnet20-netvlad", ModelChoice(tmp_path))
@@ -81,8 +86,9 @@ def test_the_exported_network_and_layer_compute_what_was_trained(tmp_path):
     ink = np.uint8(write_page("Anna", 0)[0][..., 0] < 128) * 255
     features = system.extractor.extract(ink, 0.01)
     cut = torch.from_numpy(patches(ink // 255, np.intp(features.points)))[:, None].float()
-    np.testing.assert_allclose(features.vectors, network.eval()(cut).detach(), atol=1e-4)
-    np.testing.assert_allclose(features.vectors, TorchExtractor(network).extract(ink, 0.01).vectors, atol=1e-4)
+    exact = network.eval()(cut).detach().numpy()
+    np.testing.assert_allclose(TorchExtractor(network).extract(ink, 0.01).vectors, exact, atol=1e-4)
+    assert (features.vectors * exact).sum(1).mean() > 0.98  # as near as 8 bits come
     trained = layer(torch.from_numpy(features.vectors)).detach()
     np.testing.assert_allclose(system.encoder.pool(features), trained, atol=1e-3)
     assert np.linalg.norm(system.encoder.pool(Features(features.points[:1], features.vectors[:1]))) == pytest.approx(1)

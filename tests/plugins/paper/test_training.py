@@ -3,24 +3,25 @@ import pytest
 import torch
 
 from iiifwr.corpus.writers.cuttings import Cutting
-from iiifwr_hands.training.triplets import Batches, triplet_loss
+from iiifwr_hands.training.stages import TEMPERATURE, Batches, neighbour_loss
 from iiifwr_paper.training.patches import Patches
 
 CPU = torch.device("cpu")
 
 
-def test_the_loss_is_the_mean_over_semi_hard_triplets():
+def test_the_loss_is_the_surprise_at_drawing_a_neighbour_by_the_same_writer():
     torch.manual_seed(0)
-    vectors = torch.nn.functional.normalize(torch.randn(40, 6))
+    vectors = torch.nn.functional.normalize(torch.randn(40, 6)).requires_grad_()
     lines = torch.randint(9, (40,))
-    writers = lines // 2  # the last writer has one line, and so no positive
-    distances, losses = torch.cdist(vectors, vectors), []
-    for anchor in range(40):
-        positives = distances[anchor, (writers == writers[anchor]) & (lines != lines[anchor])]
-        for negative in distances[anchor, writers != writers[anchor]]:
-            if len(positives) and positives.min() < negative < positives.min() + 0.1:
-                losses.append(positives.min() - negative + 0.1)
-    assert triplet_loss(vectors, writers, lines).item() == pytest.approx(np.mean(losses), abs=1e-5)
+    writers = lines // 2  # the last writer has one line, and so nobody to draw
+    chances, losses = (vectors @ vectors.T / TEMPERATURE).detach().double().exp(), []
+    for row, line, writer in zip(chances, lines, writers, strict=True):
+        own = row[(writers == writer) & (lines != line)]
+        losses.append(-np.log((own.sum() / row[lines != line].sum()).item()) if len(own) else 0)
+    loss = neighbour_loss(vectors, writers, lines)
+    assert loss.item() == pytest.approx(np.mean(losses), abs=1e-4)
+    loss.backward()
+    assert vectors.grad.isfinite().all()
 
 
 def test_a_batch_has_equal_shares_of_its_writers_own_lines():

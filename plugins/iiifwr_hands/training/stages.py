@@ -1,4 +1,4 @@
-"""Training with semi-hard triplets on writer labels, as Peer et al. do."""
+"""Training local features on writer labels, in stages that outlast an interruption."""
 
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -6,17 +6,19 @@ from pathlib import Path
 import numpy as np
 import torch
 from safetensors.torch import load_file, save_file
+from timm.optim import Muon
 from torch import Tensor, nn
 from torch.nn import functional
 
 from iiifwr.plugin.training import HandTraining, Plan, TrainingProgress, train
 
-MARGIN = 0.1
+TEMPERATURE = 0.05
+"""Of cosines. A higher one crowds the features into few dimensions, and a lower one learns little."""
 FINE_RATE = 5e-4
 _BATCH = {"cuda": (16, 64), "cpu": (8, 32)}
 """Writers, and patches of each."""
-_FAR = 9
-"""Further than any two unit vectors lie apart."""
+_NEVER = -1e4
+"""A logit that gets no chance."""
 
 
 class Batches:
@@ -35,18 +37,17 @@ class Batches:
         return self._lines[self._first[chosen] + torch.randint_like(chosen, 1 << 30) % self._counts[chosen]], labels
 
 
-def triplet_loss(vectors: Tensor, writers: Tensor, lines: Tensor) -> Tensor:
-    """Each anchor's positive is the nearest vector of its writer from another line.
+def neighbour_loss(vectors: Tensor, writers: Tensor, lines: Tensor) -> Tensor:
+    """Each vector draws a neighbour from another line, most likely a near one, which should be by its own writer.
 
-    Semi-hard negatives lie beyond the positive, but within the margin. Were every patch of a writer a positive, the
-    network would learn to give all their shapes one feature, and leave VLAD nothing to tell apart.
+    A triplet loss wants every patch of a writer near every other. The network then gives all their shapes one feature,
+    and leaves VLAD nothing to tell apart.
     """
-    distances = (2 - 2 * vectors @ vectors.T).clamp(min=1e-6).sqrt()
-    same_writer = writers[:, None] == writers
-    positive = distances.masked_fill(~same_writer | (lines[:, None] == lines), _FAR).amin(1, keepdim=True)
-    lead = distances - positive
-    semi_hard = (lead > 0) & (lead < MARGIN) & ~same_writer
-    return ((MARGIN - lead) * semi_hard).sum() / semi_hard.sum().clamp(min=1)
+    other_line = lines[:, None] != lines
+    wanted = other_line & (writers[:, None] == writers)
+    logits = (vectors @ vectors.T / TEMPERATURE).masked_fill(~other_line, _NEVER)
+    losses = logits.logsumexp(1) - logits.masked_fill(~wanted, _NEVER).logsumexp(1)
+    return (losses * wanted.any(1)).mean()
 
 
 def fit_stage(
@@ -65,12 +66,16 @@ def fit_stage(
     def loss_of(_: TrainingProgress) -> Tensor:
         lines, labels = batches(*_BATCH[device.type])
         vectors = network(draw(lines, labels))
-        return triplet_loss(functional.normalize(layer(vectors[:, None])) if layer else vectors, labels, lines)
+        return neighbour_loss(functional.normalize(layer(vectors[:, None])) if layer else vectors, labels, lines)
 
     model, result = nn.ModuleList([network, layer or nn.Identity()]), stage.with_suffix(".safetensors")
     if not result.is_file():
-        optimiser = torch.optim.Adam(model.parameters(), rate, fused=True)
-        progress = train(model, [optimiser], loss_of, plan, stage.with_suffix(".pt"))
+        filters = [weight for weight in model.parameters() if weight.ndim == 4]
+        others = [weight for weight in model.parameters() if weight.ndim < 4]
+        optimisers: list[torch.optim.Optimizer] = [torch.optim.Adam(others, rate, fused=True)]
+        if filters:
+            optimisers.append(Muon(filters, rate, weight_decay=0.05, nesterov=True))
+        progress = train(model, optimisers, loss_of, plan, stage.with_suffix(".pt"))
         save_state(model.state_dict() | {"steps": torch.tensor(progress.step)}, result)
     state = load_file(result)
     steps = int(state.pop("steps"))

@@ -1,0 +1,30 @@
+"""Train ResNet20 and its two encoders afresh, as the packaged ones were. Repeat the command to resume it."""
+
+from functools import cache, partial
+from pathlib import Path
+
+import click
+
+from benchmarks.hands_weights import training_pages
+from iiifwr.plugin import ModelChoice
+from iiifwr.plugin.training import HandTraining, Plan
+from iiifwr.training.hands.systems import training_lines
+from iiifwr_paper.resnet20 import ResNet20
+from iiifwr_paper.training.resnet20 import train_resnet20
+from iiifwr_paper.training.vlad import write_vlad
+
+
+@click.command(help=__doc__)
+@click.argument("out", type=click.Path(file_okay=False, path_type=Path))
+@click.option("--steps", default=11_000, show_default=True)
+def main(out: Path, steps: int) -> None:
+    pages, plan = training_pages(), Plan(steps=steps, report=click.echo)
+    lines, load = cache(partial(training_lines, pages, plan.seed)), partial(ResNet20, ModelChoice(out))
+    training = HandTraining(pages, lines, out, None, plan, "netvlad", load, {})
+    out.mkdir(parents=True, exist_ok=True)
+    train_resnet20(training)
+    write_vlad(load(), training)
+
+
+if __name__ == "__main__":
+    main()
