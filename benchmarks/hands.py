@@ -163,9 +163,9 @@ def compare_errors(default: HandsEvaluation, papers: Sequence[HandsEvaluation]) 
 @click.option(
     "--points",
     type=click.Choice(FEATURES_PER_LINE),
-    default=250,
+    default=1000,
     show_default=True,
-    help="Of each line, for the accuracy of the ResNet20 systems. On two cores each 100 take three minutes.",
+    help="Of each line, for the accuracy of the ResNet20 systems. On two cores each 1,000 take twenty minutes.",
 )
 @click.option("--writers", type=click.IntRange(2), help="Only so many of the writers who have several pages.")
 @click.option("--sources", type=Path, help="Clones of the source repositories, as OWNER/NAME, for word retrieval.")

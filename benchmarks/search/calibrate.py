@@ -8,7 +8,7 @@ from iiifwr.corpus.writers import read_writers
 from iiifwr.training.hands.calibration import books_of, fitted, for_unfamiliar_scripts
 
 PACKAGED = ("conv-netvlad", "sift-vlad")
-"""The writers that are set aside were not kept from the ResNet20 network, so they cannot calibrate it."""
+"""The ResNet20 systems are baselines, and would take many hours to encode the libraries."""
 
 
 def main() -> None:
