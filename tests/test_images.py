@@ -6,7 +6,6 @@ import sys
 import cv2
 import numpy as np
 import pytest
-import pyvips
 from PIL import Image
 
 from iiifwr import images, strips
@@ -132,6 +131,7 @@ def test_signed_greys(black, step, decoder):
 
 @pytest.mark.parametrize("step", [257, 16])
 def test_deep_greys_with_an_alpha_channel(step, decoder):
+    pyvips = pytest.importorskip("pyvips", reason="the extra `large`, which writes this PNG, is not installed")
     page = GREY // 85 * 85
     stored = np.dstack([page.astype(np.uint16) * step, np.full(page.shape, 65535, np.uint16)])
     data = pyvips.Image.new_from_array(stored, interpretation="grey16").pngsave_buffer()
