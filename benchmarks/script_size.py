@@ -3,12 +3,12 @@
 from pathlib import Path
 
 import torch
-from timm.optim import Muon
 from torch import Tensor, nn
 from torch.nn import functional
 
 from iiifwr.ink.size import CELL
 from iiifwr.training import loop
+from iiifwr.training.muon import Muon, suits_muon
 from iiifwr.training.quantise import write_quantised
 from iiifwr_hands.training.crops import Crops
 from iiifwr_hands.training.export import INK_AXES, as_bytes
@@ -63,9 +63,9 @@ def write_size_network(network: SizeNetwork, examples: Tensor, path: Path) -> No
 def fit_size_network(network: SizeNetwork, crops: Crops, plan: loop.Plan, checkpoint: Path) -> loop.TrainingProgress:
     device = plan.torch_device()
     network.to(device, memory_format=torch.channels_last)  # type: ignore[call-overload]
-    filters = [weight for weight in network.trunk.parameters() if weight.ndim > 1]
-    others = [weight for weight in network.trunk.parameters() if weight.ndim == 1] + list(network.vote.parameters())
-    optimisers = [Muon(filters, RATE, weight_decay=0.05, nesterov=True), torch.optim.AdamW(others, RATE, fused=True)]
+    filters = [weight for weight in network.trunk.parameters() if suits_muon(weight)]
+    others = [weight for weight in network.parameters() if weight not in set(filters)]
+    optimisers = [Muon(filters, RATE, weight_decay=0.05), torch.optim.AdamW(others, RATE, fused=True)]
 
     def loss_of(progress: loop.TrainingProgress) -> Tensor:
         ink, truth = crops.draw_sizes(PAIRS, *CROP, WIDEST_ERROR)

@@ -79,6 +79,8 @@ if TYPE_CHECKING:
     from iiifwr.training.marks.leaves import read_leaf as read_leaf
     from iiifwr.training.marks.targets import Code as Code
     from iiifwr.training.marks.targets import Way as Way
+    from iiifwr.training.muon import Muon as Muon
+    from iiifwr.training.muon import suits_muon as suits_muon
     from iiifwr.training.quantise import write_quantised as write_quantised
 else:
     __getattr__ = lazy_names(
@@ -92,6 +94,7 @@ else:
             "iiifwr.training.marks.crops": ["Batch", "CropRing", "composing"],
             "iiifwr.training.marks.leaves": ["read_leaf"],
             "iiifwr.training.marks.targets": ["Code", "Way"],
+            "iiifwr.training.muon": ["Muon", "suits_muon"],
             "iiifwr.training.quantise": ["write_quantised"],
         }
     )

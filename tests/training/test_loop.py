@@ -1,9 +1,9 @@
 import pytest
 import torch
-from timm.optim import Muon
 
 from iiifwr.errors import IiifwrError
 from iiifwr.training import loop
+from iiifwr.training.muon import Muon
 
 STEPS = 200
 
@@ -18,7 +18,7 @@ def fitted(checkpoint, seed=0, stop_at=None, scale=1):
         given = torch.randn(16, 3)
         return scale * (model(given) - given[:, :2]).square().mean()
 
-    optimisers = [Muon([model.weight], 0.1, nesterov=True), torch.optim.Adam([model.bias], 0.05)]
+    optimisers = [Muon([model.weight], 0.1, 0), torch.optim.Adam([model.bias], 0.05)]
     loop.train(model, optimisers, loss_of, loop.Plan(steps=STEPS, seed=seed, device="cpu"), checkpoint)
     return model.weight.detach()
 

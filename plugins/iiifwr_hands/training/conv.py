@@ -8,12 +8,11 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 from safetensors.torch import load_file
-from timm.optim import Muon
 from torch import Tensor, nn
 from torch.nn import functional
 
 from iiifwr.plugin import IiifwrError, model_file, numbered_ink
-from iiifwr.plugin.training import HandTraining, Plan, TrainingProgress, WriterPage, train
+from iiifwr.plugin.training import HandTraining, Muon, Plan, TrainingProgress, WriterPage, train
 from iiifwr_hands.training.crops import Crops
 from iiifwr_hands.training.export import write_model
 from iiifwr_hands.training.network import CLUSTERS, FEATURE_SIZE, ConvNetwork
@@ -98,7 +97,7 @@ def fit_network(
     others = [weight for weight in network.parameters() if weight not in matrices]
     groups: list[dict[str, object]] = [{"params": others}, {"params": [loss.classes], "lr": CLASS_RATE}]
     optimisers = [
-        Muon(list(matrices), rate, weight_decay=0.1, nesterov=True),
+        Muon(list(matrices), rate, weight_decay=0.1),
         torch.optim.AdamW(groups, rate, weight_decay=0.05, fused=True),
     ]
 

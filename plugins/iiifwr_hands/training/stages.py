@@ -6,11 +6,10 @@ from pathlib import Path
 import numpy as np
 import torch
 from safetensors.torch import load_file, save_file
-from timm.optim import Muon
 from torch import Tensor, nn
 from torch.nn import functional
 
-from iiifwr.plugin.training import HandTraining, Plan, TrainingProgress, train
+from iiifwr.plugin.training import HandTraining, Muon, Plan, TrainingProgress, suits_muon, train
 
 TEMPERATURE = 0.05
 """Of cosines. A higher one crowds the features into few dimensions, and a lower one learns little."""
@@ -70,11 +69,11 @@ def fit_stage(
 
     model, result = nn.ModuleList([network, layer or nn.Identity()]), stage.with_suffix(".safetensors")
     if not result.is_file():
-        filters = [weight for weight in model.parameters() if weight.ndim == 4]
-        others = [weight for weight in model.parameters() if weight.ndim < 4]
+        filters = [weight for weight in model.parameters() if weight.ndim == 4 and suits_muon(weight)]
+        others = [weight for weight in model.parameters() if weight not in set(filters)]
         optimisers: list[torch.optim.Optimizer] = [torch.optim.Adam(others, rate, fused=True)]
         if filters:
-            optimisers.append(Muon(filters, rate, weight_decay=0.05, nesterov=True))
+            optimisers.append(Muon(filters, rate, weight_decay=0.05))
         progress = train(model, optimisers, loss_of, plan, stage.with_suffix(".pt"))
         save_state(model.state_dict() | {"steps": torch.tensor(progress.step)}, result)
     state = load_file(result)

@@ -7,10 +7,9 @@ from pathlib import Path
 
 import numpy as np
 import torch
-from timm.optim import Muon
 from torch import Tensor, nn
 
-from iiifwr.plugin.training import CropRing, Plan, TrainingProgress, has_fast_16_bits, train
+from iiifwr.plugin.training import CropRing, Muon, Plan, TrainingProgress, has_fast_16_bits, suits_muon, train
 from iiifwr_heatmap.training.loss import heat_loss
 from iiifwr_heatmap.training.network import HeatNetwork
 
@@ -40,11 +39,10 @@ def fit(
     device = plan.torch_device()
     network.to(device, memory_format=torch.channels_last)  # type: ignore[call-overload]
     last = [*network.details.parameters(), *network.ways.parameters()]
-    # Filters over several channels; not the depthwise ones, the first on RGB or the last.
-    filters = [p for p in network.parameters() if p.ndim > 1 and min(p.shape[:2]) > 3 and p not in set(last)]
+    filters = [p for p in network.parameters() if suits_muon(p) and p not in set(last)]
     others = [p for p in network.parameters() if p not in {*filters, *last}]
     optimisers = [
-        Muon(filters, step.rate, WEIGHT_DECAY, nesterov=True),
+        Muon(filters, step.rate, WEIGHT_DECAY),
         torch.optim.AdamW(others, step.rate * OTHERS_RATE, weight_decay=0, fused=True),
         torch.optim.AdamW(last, step.rate * LAST_RATE, weight_decay=0, fused=True),
     ]
