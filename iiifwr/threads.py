@@ -1,12 +1,14 @@
-"""Fitting native libraries to a process that has many threads of its own."""
+"""Fitting Python and native libraries to a process that has many threads of its own."""
 
 import ctypes
 import platform
+import sys
 
 import cv2
 from threadpoolctl import threadpool_limits
 
 _M_ARENA_MAX = -8
+_TURN_SECONDS = 0.0003
 
 
 def one_thread_each() -> threadpool_limits:
@@ -19,3 +21,8 @@ def one_heap() -> None:
     """glibc would spread the threads over eight heaps a core, each of which keeps the most that it ever held."""
     if platform.libc_ver()[0] == "glibc":
         ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
+
+
+def short_turns() -> None:
+    """A request returns from SQLite and NumPy hundreds of times, and each time would wait 5 ms for a busy thread."""
+    sys.setswitchinterval(_TURN_SECONDS)

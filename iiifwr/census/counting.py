@@ -9,7 +9,7 @@ from typing import Any, get_args
 from iiifwr.census import grouping
 from iiifwr.census.book_set import BookSet
 from iiifwr.census.spot_checks import SpotChecks
-from iiifwr.census.tallies import Tallies
+from iiifwr.census.tallies import Tallies, Tally
 from iiifwr.errors import IiifwrError
 from iiifwr.letters import plain_letters
 from iiifwr.records.books import BookKind
@@ -83,7 +83,7 @@ class Census:
             estimate=estimate,
             models=self._store.models.in_use(),
             threshold=self._store.models.threshold,
-            failed_sources=self.failed_sources(),
+            failed_sources=_failed_sources(tallies),
             provisional_books=provisional,
         )
 
@@ -93,8 +93,7 @@ class Census:
 
     def failed_sources(self) -> list[FailedSource]:
         """The links, files and folders that gave no page, by label."""
-        counts = [tally.count for tally in self.tallies.all() if not tally.count.pages]
-        return [FailedSource.of(count) for count in sorted(counts, key=_sort_key("label"))]
+        return _failed_sources(self.tallies.all())
 
     def book(self, key: str) -> BookCount:
         return self.tallies.of(key).count
@@ -107,13 +106,12 @@ class Census:
         """How many pages are truly marked, in a book or in all printed books. None before a spot check."""
         if book:
             return self.spot_checks.estimate(self.book(book).key)
-        return self._store.audience.estimate(
-            self.spot_checks.estimate(None), is_whole=self.tallies.has_every_printed_book()
-        )
+        estimate = self.spot_checks.estimate(None)
+        return estimate and self._store.audience.estimate(estimate, is_whole=self.tallies.has_every_printed_book())
 
     def verdicts_needed(self, book: str | None = None) -> Needed | None:
         """What the spot check under way still needs. None before one is drawn, and once it is outdated."""
-        return self.spot_checks.needed(book) if self._store.audience.sees_unpublished else None
+        return self.spot_checks.needed(book and self.book(book).key) if self._store.audience.sees_unpublished else None
 
     def marks(
         self, pages: Iterable[StoredPage], *, forms: Iterable[Form] = (), roles: Iterable[Role] = ()
@@ -145,6 +143,11 @@ def _check(verb: str, given: Iterable[str], known: Iterable[str]) -> None:
     for name in given:
         if name not in known:
             raise IiifwrError(f"The census cannot {verb} {name!r}. Choose from {', '.join(known)}.")
+
+
+def _failed_sources(tallies: Iterable[Tally]) -> list[FailedSource]:
+    counts = [tally.count for tally in tallies if not tally.count.pages]
+    return [FailedSource.of(count) for count in sorted(counts, key=_sort_key("label"))]
 
 
 def _mentions(book: BookCount, words: list[str]) -> bool:

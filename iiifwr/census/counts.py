@@ -123,7 +123,8 @@ def count_confirmed(book: StoredBook, pages: Sequence[StoredPage], marks: Sequen
 
 
 def add_up(books: Sequence[BookCount]) -> Total:
-    sums = {name: sum(map(attrgetter(name), books)) for name in _SUMMED}
+    columns = zip(*map(attrgetter(*_SUMMED), books), strict=True)  # one visit to each book is far quicker than many
+    sums = dict.fromkeys(_SUMMED, 0) | dict(zip(_SUMMED, map(sum, columns), strict=False))
     marked = [book for book in books if book.marks]
     places, tenths = [book.places for book in marked], [book.tenths for book in marked]
     forms = [book.forms for book in marked]

@@ -41,6 +41,7 @@ class Check:
 
     id: str
     drawn: Draw
+    books: BookSet
     sizes: list[int]
     """Of its strata, and then of the pages that were judged before it."""
     picks: list[Pick]
@@ -67,10 +68,10 @@ class SpotChecks:
 
     def under_way(self, book: str | None) -> Check:
         """The newest. One is drawn if there is none, or if it has no page left to offer and others have come."""
-        books, checks = self._checks(book)
-        if not checks or (not checks[0].picks and books.count(*OPEN)):
+        checks = self._checks(book)
+        if not checks or (not checks[0].picks and checks[0].books.count(*OPEN)):
             self.draw(book)
-            _, checks = self._checks(book)
+            checks = self._checks(book)
         return checks[0]
 
     def draw(self, book: str | None, seed: int | None = None, change: Change | None = None) -> None:
@@ -102,10 +103,9 @@ class SpotChecks:
             change.put("redraws", {"id": draw_id, "scope": book or "", "pages": drawn.pages})
 
     def estimate(self, book: str | None) -> Estimate | None:
-        books, checks = self._checks(book)
-        if (check := _best(checks)) is None:
+        if (check := _best(self._checks(book))) is None:
             return None
-        strata, pages = self._strata(check, books), sum(check.sizes)
+        books, strata, pages = check.books, self._strata(check), sum(check.sizes)
         least = 0 if check.outdated else books.count("confirmed_marked")
         most = pages if check.outdated else least + books.count(*OPEN)
         marked = _within(estimation.estimate_marked(strata), least, most)
@@ -115,7 +115,7 @@ class SpotChecks:
 
     def needed(self, book: str | None) -> Needed | None:
         """None before the first draw, and while the newest is outdated."""
-        books, checks = self._checks(book)
+        checks = self._checks(book)
         if not checks or checks[0].outdated:
             return None
         newest, best = checks[0], _best(checks)
@@ -127,16 +127,16 @@ class SpotChecks:
         to_halve = None
         if best is newest:
             ahead = newest.picks[len(newest.counted) :]
-            more = estimation.checks_to_halve(self._strata(newest, books), tuple(pick.stratum for pick in ahead))
+            more = estimation.checks_to_halve(self._strata(newest), tuple(pick.stratum for pick in ahead))
             to_halve = more and sum(pick.verdict is None for pick in ahead[:more])
         return Needed(sum(pick.round <= last_round for pick in waiting), to_halve, not best or best.outdated)
 
-    def _checks(self, book: str | None) -> tuple[BookSet, list[Check]]:
+    def _checks(self, book: str | None) -> list[Check]:
         """Newest first."""
-        books = BookSet.of(self._store, self._tallies, book)
         if not (standing := self._store.draws.standing(book)):
-            return books, []
-        return books, [self._check(draw_id, drawn, books) for draw_id, drawn in standing.items()]
+            return []
+        books = BookSet.of(self._store, self._tallies, book)
+        return [self._check(draw_id, drawn, books) for draw_id, drawn in standing.items()]
 
     def _check(self, draw_id: str, drawn: Draw, books: BookSet) -> Check:
         pages = {each.count.key: sum(_ANALYSED(each.count)) for each in books.tallies}
@@ -149,32 +149,31 @@ class SpotChecks:
         ]
         if drawn.books is None:
             sizes = [*drawn.sizes, drawn.pages - sum(drawn.sizes)]
-            return Check(
-                draw_id, drawn, sizes, picks, (sum(analysed.values()), len(picks)) != (drawn.pages, len(drawn.picks))
-            )
+            outdated = (sum(analysed.values()), len(picks)) != (drawn.pages, len(drawn.picks))
+            return Check(draw_id, drawn, books, sizes, picks, outdated)
         left = {key: sizes for key, sizes in drawn.books.items() if key in analysed}
         sizes = [sum(own[n] for own in left.values()) for n in range(len(drawn.sizes) + 1)]
         has_every_pick = len(picks) == sum(key in left for key in drawn.picked_from or ())
         is_current = has_every_pick and analysed == {key: sum(own) for key, own in left.items()}
-        return Check(draw_id, drawn, sizes, picks, not is_current)
+        return Check(draw_id, drawn, books, sizes, picks, not is_current)
 
-    def _strata(self, check: Check, books: BookSet) -> tuple[Stratum, ...]:
+    def _strata(self, check: Check) -> tuple[Stratum, ...]:
         """The last holds the pages that were judged before the draw."""
         said = Counter((pick.stratum, pick.verdict) for pick in check.counted)
-        marked, clean = self._known(check, books)
+        marked, clean = self._known(check)
         return tuple(
             Stratum(size, said[n, "yes"], said[n, "no"], said[n, "unsure"], marked[n], clean[n], n == 0)
             for n, size in enumerate(check.sizes)
         )
 
-    def _known(self, check: Check, books: BookSet) -> list[list[int]]:
+    def _known(self, check: Check) -> list[list[int]]:
         """In each stratum, the pages that are now confirmed marked, and those confirmed clean."""
         stratum_of = self._store.draws.strata_of(check.id)
         if stratum_of is None:
             said = Counter((pick.stratum, pick.verdict) for pick in check.picks)
             before: dict[Verdict, int] = {"yes": check.drawn.confirmed, "no": check.sizes[-1] - check.drawn.confirmed}
             return [[*(said[n, each] for n in range(len(check.drawn.sizes))), before[each]] for each in before]
-        judged = (np.array(books.ranks.best(status), np.int64) for status in _JUDGED)
+        judged = (np.array(check.books.ranks.best(status), np.int64) for status in _JUDGED)
         return [
             np.bincount(stratum_of[pages[pages < len(stratum_of)]], minlength=len(check.sizes) + 1)[1:].tolist()
             for pages in judged

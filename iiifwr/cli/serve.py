@@ -31,9 +31,10 @@ def serve(folder: Path, **flags: Any) -> None:
     The address that it prints signs you in, so keep it to yourself.
     """
     from iiifwr.server.listening import Server
-    from iiifwr.threads import one_heap, one_thread_each
+    from iiifwr.threads import one_heap, one_thread_each, short_turns
 
     one_heap()
+    short_turns()
     stop_on_signals()
     workspace = options.opened(folder, create=True, **flags)
     with one_thread_each(), Server(workspace) as server, suppress(KeyboardInterrupt):

@@ -142,7 +142,7 @@ def hands(suggest: bool, book: str | None, library_marks: bool, folder: Path, as
 
 def _warn_if_unfinished(workspace: Workspace) -> None:
     """A book that the census shows as annotated is not searched until all its pages have been seen."""
-    if waiting := workspace.status(limit=0).waiting:
+    if waiting := workspace.waiting():
         warn(waiting.caveat)
 
 

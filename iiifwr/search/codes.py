@@ -67,7 +67,7 @@ class Codes:
 
     def vectors(self) -> Vector:
         """As near as the codes tell."""
-        return np.asarray(np.hstack(self.blocks).T * self.steps[:, None], np.float32)
+        return np.asarray(cv2.transpose(np.hstack(self.blocks)), np.float32) * self.steps[:, None]
 
     def similarities(self, query: Vector) -> Vector:
         """Two that differ by more than `margin` are in the order of the vectors' own."""

@@ -1,6 +1,7 @@
 """The samples that one search may return, and the nearest of them.
 
 A query is compared with the codes of all of them. Those that the codes cannot rule out are ordered by their vectors.
+The rest of their books is weighed by its codes, since reading thousands of vectors would take most of a search's time.
 """
 
 from __future__ import annotations
@@ -9,7 +10,6 @@ import math
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
@@ -27,7 +27,9 @@ Places = list[tuple[Shard, NDArray[np.intp]]]
 class BookSamples:
     """A book's samples. Of a long one: an even spread, and then those nearest to the query."""
 
-    rows: Rows
+    rows: Columns
+    vectors: Vector
+    """Those of the nearest samples are exact. The others are as near as their codes tell."""
     spread: int
     """How many of the rows, from the first, were chosen without regard to the query."""
     size: int
@@ -111,13 +113,7 @@ class Gallery:
         hits = self._hits(query, count, NEAREST_PER_BOOK)
         books = hits.books[_firsts(hits)[:count]].tolist()
         places = self.of_books(books).by_book()
-        sizes = [sum(len(rows) for _, rows in places[book]) for book in books]
-        steps = [math.ceil(size / SPREAD_PER_BOOK) for size in sizes]
-        spreads = self.read(
-            [(shard, rows[::step]) for book, step in zip(books, steps, strict=True) for shard, rows in places[book]]
-        )
-        spans = pairwise([*spreads.runs[0].tolist(), len(spreads)])
-        return [_book_samples(spreads.take(slice(*span)), hits, size) for span, size in zip(spans, sizes, strict=True)]
+        return [_book_samples(places[book], hits) for book in books]
 
     def _hits(self, query: Vector, books: int, per_book: int) -> Rows:
         """Best first, as far down as the first sample of the last book that is wanted. It has each book's nearest."""
@@ -146,10 +142,16 @@ class Gallery:
         return shortlist
 
 
-def _book_samples(spread: Rows, hits: Rows, size: int) -> BookSamples:
-    taken, own = set(spread.ids.tolist()), np.flatnonzero(hits.books == spread.books[0])[:NEAREST_PER_BOOK]
-    nearest = sorted((n for n in own if hits.ids[n] not in taken), key=hits.ids.__getitem__)
-    return BookSamples(Rows.joined([spread, hits.take(np.array(nearest))]) if nearest else spread, len(spread), size)
+def _book_samples(places: Places, hits: Rows) -> BookSamples:
+    size = sum(len(rows) for _, rows in places)
+    parts = [shard.take(rows[:: math.ceil(size / SPREAD_PER_BOOK)]) for shard, rows in places]
+    spread = Columns.joined([part.columns for part in parts])
+    own = np.flatnonzero(hits.books == spread.books[0])[:NEAREST_PER_BOOK]
+    nearest = hits.take(own[np.argsort(hits.ids[own])])
+    exact, is_spread = widen(nearest.packed), nearest.among(spread.ids)
+    vectors = np.concatenate([*(part.codes.vectors() for part in parts), exact[~is_spread]])
+    vectors[spread.of(nearest.ids)] = exact[is_spread]
+    return BookSamples(Columns.joined([spread, nearest.columns.take(~is_spread)]), vectors, len(spread), size)
 
 
 def _firsts(hits: Rows) -> NDArray[np.intp]:

@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from iiifwr.search.gallery import Gallery
-from iiifwr.search.shard_files import ShardFiles, Stamp
+from iiifwr.search.shard_files import Filed, ShardFiles, Stamp
 from iiifwr.search.shards import Rows, Shard
 from iiifwr.store.vectors import SHARD_BITS, Vectors
 
@@ -55,21 +55,24 @@ class Index:
 
     def _read_changes(self, model: int) -> None:
         deletions, newest = self._vectors.deletions(), self._vectors.newest()
-        shards = {}
-        for number in range((newest >> SHARD_BITS) + 1):
+        shards, numbers = {}, range((newest >> SHARD_BITS) + 1)
+        filed = self._files.load_all(numbers) if newest and not self._newest else {}
+        for number in numbers:
             shard, has_grown = self._shards.get(number), min(newest, _last_in(number)) > self._newest
             if shard and deletions.get(number) != self._deletions.get(number):
                 shard = self._without_deleted(shard, model, number) or self._opened(model, number)
             if has_grown:
-                shard = self._extended(shard, model, number) if shard else self._opened(model, number)
+                shard = (
+                    self._extended(shard, model, number) if shard else self._opened(model, number, filed.get(number))
+                )
             if shard:
                 shards[number] = shard if shard.alive.mean() >= LEAST_ALIVE else shard.compacted()
         self._shards, self._deletions, self._newest = shards, deletions, newest
 
-    def _opened(self, model: int, number: int) -> Shard | None:
+    def _opened(self, model: int, number: int, filed: Filed | None = None) -> Shard | None:
         """From its file as far as that is sound, which is rewritten if it is behind. None if it has no samples."""
         deletions = self._vectors.deletions().get(number, 0)
-        stamp, shard = self._files.load(number) or (None, None)
+        stamp, shard = filed or self._files.load(number) or (None, None)
         if stamp and shard and stamp.deletions != deletions:
             shard = self._without_deleted(shard, model, number)
         if not (stamp and shard and self._is_ours(stamp, shard, model, number)):

@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from iiifwr.search.codes import Vector, widen
+from iiifwr.search.codes import Vector
 from iiifwr.search.gallery import NEAREST_PER_BOOK, BookSamples, Gallery
 from iiifwr.search.strength import RIVALS, Calibration, Floats, capped, comparisons_among
 
@@ -81,10 +81,9 @@ def rank_books(
         books += gallery.of_books(far).nearest_books(query.vector, len(far))
     if not books:
         return BookRanking([], calibration.usual_background)
-    weighed = [_Book(book, widen(book.rows.packed)) for book in books]
-    wholes = [book.pool(slice(book.samples.spread)) for book in weighed]
+    wholes = [_pool(book, slice(book.spread)) for book in books]
     scorer = _Scorer(query, rejected, calibration, calibration.background(stacked(wholes)[0] @ query.vector))
-    found = scorer.nearest_hands(weighed, wholes)
+    found = scorer.nearest_hands(books, wholes)
     scorer = replace(scorer, background=calibration.background(np.array([each.similarity for each in found])))
     comparisons = np.array([each.comparisons for each in found]) * comparisons_among(len(found))
     pools = [each.pool for each in found]
@@ -104,18 +103,14 @@ def rank_books(
     return BookRanking(ranked, scorer.background)
 
 
-@dataclass(frozen=True)
-class _Book:
-    samples: BookSamples
-    vectors: Vector
+def _pool(book: BookSamples, rows: slice | Members) -> Pool:
+    return Pool.of(book.vectors[rows], book.rows.ink[rows])
 
-    def pool(self, rows: slice | Members) -> Pool:
-        return Pool.of(self.vectors[rows], self.samples.rows.ink[rows])
 
-    def comparisons(self, hand: Members) -> float:
-        """How many such hands it has room for. The nearest few were picked from all of it, the rest from a spread."""
-        among = self.samples.size if len(hand) <= NEAREST_PER_BOOK else len(self.vectors)
-        return float((among / len(hand)) ** LENGTH_PENALTY)
+def _comparisons(book: BookSamples, hand: Members) -> float:
+    """How many such hands it has room for. The nearest few were picked from all of it, the rest from a spread."""
+    among = book.size if len(hand) <= NEAREST_PER_BOOK else len(book.vectors)
+    return float((among / len(hand)) ** LENGTH_PENALTY)
 
 
 @dataclass(frozen=True)
@@ -131,18 +126,18 @@ class _Scorer:
         vectors, ink = stacked(pools)
         return capped(self._odds([vectors], ink, comparisons), self.query.ink, ink)
 
-    def nearest_hands(self, books: Sequence[_Book], wholes: Sequence[Pool]) -> list[NearestHand]:
+    def nearest_hands(self, books: Sequence[BookSamples], wholes: Sequence[Pool]) -> list[NearestHand]:
         """Short samples may be too noisy to be grouped by hand, so a short book is also compared as a whole."""
-        ink = np.concatenate([book.samples.rows.ink for book in books])
+        ink = np.concatenate([book.rows.ink for book in books])
         scores = _by_book(self._odds([book.vectors for book in books], ink), books)
         same_hand = self._same_hand(books, ink, [int(score.argmax()) for score in scores])
-        parts = [book.pool(own) for book, own in zip(books, same_hand, strict=True)]
-        comparisons = np.array([book.comparisons(own) for book, own in zip(books, same_hand, strict=True)])
+        parts = [_pool(book, own) for book, own in zip(books, same_hand, strict=True)]
+        comparisons = np.array([_comparisons(book, own) for book, own in zip(books, same_hand, strict=True)])
         part_wins = self.of_pools(parts, comparisons) > self.of_pools(wholes, 1)
         found = []
         for n, book in enumerate(books):
-            rows, is_divided = book.samples.rows, len(same_hand[n]) < len(book.vectors)
-            if is_divided and book.samples.size > SHORT_BOOK:
+            rows, is_divided = book.rows, len(same_hand[n]) < len(book.vectors)
+            if is_divided and book.size > SHORT_BOOK:
                 members, pool, compared = same_hand[n], parts[n], comparisons[n]
             elif is_divided and part_wins[n]:
                 members, pool, compared = same_hand[n], parts[n], 2 * comparisons[n]
@@ -165,11 +160,11 @@ class _Scorer:
         rival = self.calibration.odds(similarities, self.background, other_ink[:, None], ink, RIVALS)
         return np.asarray(odds - np.logaddexp(0, rival.max(axis=0)))
 
-    def _same_hand(self, books: Sequence[_Book], ink: Floats, anchors: Sequence[int]) -> list[Members]:
+    def _same_hand(self, books: Sequence[BookSamples], ink: Floats, anchors: Sequence[int]) -> list[Members]:
         """The rows in each anchor's hand. One note is a poor likeness of it, so the first found widen the search."""
         same_hand = [np.array([anchor]) for anchor in anchors]
         for _ in range(2):
-            pools = [book.pool(own) for book, own in zip(books, same_hand, strict=True)]
+            pools = [_pool(book, own) for book, own in zip(books, same_hand, strict=True)]
             similarities = np.concatenate([book.vectors @ pool.vector for book, pool in zip(books, pools, strict=True)])
             pooled_ink = np.repeat([pool.ink for pool in pools], [len(book.vectors) for book in books])
             alike = _by_book(
@@ -181,6 +176,6 @@ class _Scorer:
         return same_hand
 
 
-def _by_book(values: NDArray[Any], books: Sequence[_Book]) -> list[NDArray[Any]]:
+def _by_book(values: NDArray[Any], books: Sequence[BookSamples]) -> list[NDArray[Any]]:
     edges = accumulate((len(book.vectors) for book in books), initial=0)
     return [values[start:end] for start, end in pairwise(edges)]

@@ -6,7 +6,8 @@ import logging
 import re
 import struct
 import zlib
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from functools import reduce
 from pathlib import Path
@@ -24,6 +25,7 @@ _HEADER = struct.Struct("<5q")
 _COLUMNS = tuple(map(np.dtype, ("<f4", "<i4", "<i8", "<i4", "i1", "<f4")))
 """The steps and sums of `Codes`, and then `Columns`. The codes themselves follow, and the file ends with its CRC-32."""
 _CHECKSUM_BYTES = 4
+_READERS = 4
 _OURS = re.compile(r"\d+\.codes|writing|\d+-\d+-\d+-[0-9a-f]{8}\.hnsw")
 """With the graphs of 0.1.0. Any folder can be made a workspace, so other files here may be someone's own."""
 
@@ -39,6 +41,9 @@ class Stamp(NamedTuple):
     deletions: int
 
 
+Filed = tuple[Stamp, Shard]
+
+
 class ShardFiles:
     def __init__(self, workspace: Path) -> None:
         self._folder, self._has_warned = workspace / FOLDER, False
@@ -49,7 +54,7 @@ class ShardFiles:
             return Stamp(*_HEADER.unpack(file.read(_HEADER.size))[:3])
         return None
 
-    def load(self, number: int) -> tuple[Stamp, Shard] | None:
+    def load(self, number: int) -> Filed | None:
         """It is read and not mapped, so that nothing which happens to the file later can reach a search."""
         try:
             data = np.fromfile(self._path(number), np.uint8)
@@ -64,6 +69,10 @@ class ShardFiles:
         steps, sums, *columns = (part.view(kind).copy() for part, kind in zip(parts, _COLUMNS, strict=True))
         codes = Codes([block.view(np.int8).reshape(size, count)], steps, sums)
         return Stamp(model, last, deletions), Shard(Columns(*columns), codes, np.ones(count, bool))
+
+    def load_all(self, numbers: Sequence[int]) -> dict[int, Filed | None]:
+        with ThreadPoolExecutor(_READERS) as pool:
+            return dict(zip(numbers, pool.map(self.load, numbers), strict=True))
 
     def save(self, number: int, stamp: Stamp, shard: Shard) -> None:
         """The shard must be compacted."""

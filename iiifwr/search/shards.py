@@ -69,6 +69,10 @@ class Rows(Columns):
 
     packed: NDArray[np.float16]
 
+    @property
+    def columns(self) -> Columns:
+        return Columns(self.ids, self.books, self.levels, self.ink)
+
 
 @dataclass(frozen=True)
 class Shard:
@@ -80,8 +84,7 @@ class Shard:
 
     @classmethod
     def of(cls, rows: Rows) -> Shard:
-        columns = Columns(rows.ids, rows.books, rows.levels, rows.ink)
-        return cls(columns, Codes.of(rows.packed), np.ones(len(rows), bool))
+        return cls(rows.columns, Codes.of(rows.packed), np.ones(len(rows), bool))
 
     @property
     def last(self) -> int:

@@ -35,7 +35,9 @@ class PageWords:
         if books is not None:
             sql += f" AND rowid BETWEEN ? AND ? AND rowid >> {_BOOK_SHIFT} {AMONG}"
             values += [min(books) << _BOOK_SHIFT, max(books) << _BOOK_SHIFT | _PAGE_BITS, json.dumps(books)]
-        page_ids = [row & _PAGE_BITS for row in self._db.column(f"{sql} ORDER BY rowid LIMIT ?", [*values, most])]
+        # As one row, since each row fetched would queue for the interpreter again.
+        found = self._db.one(f"SELECT json_group_array(rowid) FROM ({sql} ORDER BY rowid LIMIT ?)", [*values, most])
+        page_ids = [row & _PAGE_BITS for row in sorted(json.loads(found[0]))]
         if books is not None and len(books) == 1:
             return self._db.column(f"SELECT id FROM pages WHERE id {AMONG} ORDER BY position", [json.dumps(page_ids)])
         return page_ids

@@ -35,6 +35,7 @@ def read_status(db: Database, limit: int, *, running: bool) -> RunStatus:
             FROM pages JOIN books ON books.id = book_id WHERE {FAILED} LIMIT ?""",
             [limit],
         )
+        without_pages = sum(book["bare"] for book in books)
         problems = [
             Problem("book", key, label, None, None, cause or NO_PAGES, bool(bare)) for key, label, cause, bare in books
         ]
@@ -64,11 +65,11 @@ def read_status(db: Database, limit: int, *, running: bool) -> RunStatus:
             finished=not (running or waiting),
             waiting=waiting,
             last_run=Progress(**last_run) if last_run else None,
-            books=db.one(f"SELECT count(*) FROM books WHERE {_HAS_PAGES}")[0],
+            books=db.one("SELECT count(*) FROM books")[0] - without_pages,
             pages=db.one("SELECT count(*) FROM pages")[0],
             unprocessed=db.one("SELECT count(*) FROM pages WHERE detected_by IS NULL AND error IS NULL")[0],
             failed_books=len(books),
-            failed_sources=sum(book["bare"] for book in books),
+            failed_sources=without_pages,
             failed_pages=failed_pages,
             wholly_failed_books=wholly_failed,
             failed_judged_pages=errors - failed_pages,

@@ -98,10 +98,12 @@ class StoredSamples:
         return [row[0] for row in rows if row["mark_id"] or lies_in(Box(*row[2:6]), Box(*row[6:]))]
 
     def _read(self, by: Literal["id", "page_id"], ids: Iterable[int]) -> dict[int, Sample]:
+        if not (wanted := list(ids)):
+            return {}
         with self._db.reading():
             rows = self._db.all(
                 f"SELECT * FROM samples WHERE {by} {AMONG} AND model_id = ? ORDER BY id",
-                [json.dumps(list(ids)), state.HANDS.get(self._db)],
+                [json.dumps(wanted), state.HANDS.get(self._db)],
             )
             pages = self._books.pages_by_id({row["page_id"] for row in rows})
         return {

@@ -11,10 +11,10 @@ from typing import TYPE_CHECKING, Any, Self
 from iiifwr.errors import IiifwrError, NotFound
 from iiifwr.plugin.registry import Plugins
 from iiifwr.records.books import Leftovers, StoredBook
-from iiifwr.records.runs import Progress, RunStatus
+from iiifwr.records.runs import Progress, RunStatus, Waiting
 from iiifwr.run.lock import is_running
 from iiifwr.settings import load_settings
-from iiifwr.store import database, work_copies
+from iiifwr.store import database, pending, work_copies
 from iiifwr.store.audience import OWNER
 from iiifwr.store.runs import read_status
 from iiifwr.store.signatures import OwnerSignature
@@ -91,8 +91,17 @@ class Workspace(WorkspaceView):
 
     def status(self, *, limit: int = 1000) -> RunStatus:
         """Whether the work is finished, and the first `limit` things that wait and that failed, with their causes."""
-        is_starting = "background" in vars(self) and self.background.is_busy
-        return read_status(self.db, limit, running=is_starting or is_running(self.folder))
+        return read_status(self.db, limit, running=self.is_running)
+
+    @property
+    def is_running(self) -> bool:
+        """Whether a run is under way or about to start, in any process."""
+        return ("background" in vars(self) and self.background.is_busy) or is_running(self.folder)
+
+    def waiting(self) -> Waiting:
+        """What is left to do. This is far quicker than `status`, which counts every page."""
+        with self.db.reading():
+            return pending.waiting(self.db, 0)
 
     def remove(self, key: str, *, who: str | None = None) -> int | None:
         """Withdraw a book and set it aside with its results, until it is named again or this change is undone."""

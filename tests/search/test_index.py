@@ -1,5 +1,6 @@
 import shutil
 import threading
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -58,6 +59,25 @@ def test_vectors_that_their_codes_cannot_order_are_still_found_in_order(shared):
         assert similarities[gallery.nearest(query, 10)] == pytest.approx(similarities[order[:10]], abs=1e-6)
         found = [similarities[book.rows.ids].max() for book in gallery.nearest_books(query, 5)]
         assert found == pytest.approx(np.sort(similarities.reshape(-1, 100).max(axis=1))[:-6:-1], abs=1e-6)
+
+
+def test_a_books_nearest_vectors_are_exact_and_only_those_are_read():
+    rng, count = np.random.default_rng(0), 4000
+    packed = unit(rng.normal(size=(count, 300))).astype(np.float16)
+    books = np.arange(count, dtype=np.int32) // 200
+    whole = Gallery.of(Rows(np.arange(count), books, np.zeros(count, np.int8), np.ones(count, np.float32), packed))
+    read = []
+    gallery = replace(whole, packed=lambda ids: read.extend(ids) or whole.packed(ids))
+    for query in unit(rng.normal(size=(10, 300))):
+        read.clear()
+        found = gallery.nearest_books(query, 10)
+        for book in found:
+            true = packed[book.rows.ids].astype(np.float32)
+            nearest = (true @ query).argmax()
+            assert len(set(book.rows.ids)) == len(book.vectors) >= book.spread == 50
+            assert np.array_equal(book.vectors[nearest], true[nearest])
+            assert np.allclose(book.vectors, true, atol=0.002)
+        assert len(read) < sum(book.spread for book in found) / 4
 
 
 def test_the_largest_products_do_not_overflow():

@@ -3,7 +3,7 @@
 from flask import render_template
 
 from iiifwr.errors import IiifwrError
-from iiifwr.records.runs import RunStatus
+from iiifwr.records.runs import Waiting
 from iiifwr.server.access import visitor, workspace
 from iiifwr.server.pages.blueprint import pages
 
@@ -11,9 +11,19 @@ PROBLEMS_SHOWN = 200
 
 
 @pages.app_template_global()
-def run_status() -> RunStatus | None:
-    """For those who may know."""
-    return workspace().status(limit=0) if visitor().trusted else None
+def run_is_under_way() -> bool:
+    """As the next two, it tells only those who may know."""
+    return visitor().trusted and workspace().is_running
+
+
+@pages.app_template_global()
+def run_waiting() -> Waiting | None:
+    return workspace().waiting() if visitor().trusted else None
+
+
+@pages.app_template_global()
+def run_failures() -> str:
+    return workspace().status(limit=0).failures if visitor().trusted else ""
 
 
 @pages.get("/harvest")
