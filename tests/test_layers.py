@@ -1,6 +1,8 @@
 """What import-linter cannot see. The layers themselves are its contracts in pyproject.toml."""
 
 import re
+import subprocess
+import sys
 
 from tests.shared_data import ROOT
 
@@ -29,3 +31,12 @@ def test_the_packaged_plugins_use_only_the_plugin_api():
     sources = [path.read_text() for path in (ROOT / "plugins").rglob("*.py")]
     used = {name for text in sources for name in re.findall(r"^\s*(?:from|import) (iiifwr\b[\w.]*)", text, re.M)}
     assert used == {"iiifwr.plugin", "iiifwr.plugin.training"}
+
+
+def test_commands_that_only_read_results_load_no_http_library(workspace):
+    script = """import sys; from iiifwr.cli import main
+for command in (["census"], ["status"], ["similar", sys.argv[2]]):
+    main([*command, "-w", sys.argv[1]], standalone_mode=False)
+assert "requests" not in sys.modules"""
+    sample = workspace.db.one("SELECT min(id) FROM samples")[0]
+    subprocess.run([sys.executable, "-c", script, workspace.folder, str(sample)], check=True)

@@ -2,15 +2,13 @@
 
 import json
 import re
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
-from typing import IO, Literal
+from typing import Literal
 
 from iiifwr.errors import IiifwrError
-from iiifwr.file_types import OPENING, file_type
+from iiifwr.file_types import file_type
 from iiifwr.harvest.fetcher import MAX_DOCUMENT_BYTES
-from iiifwr.harvest.files import name_in
+from iiifwr.harvest.files import name_in, opened_file
 from iiifwr.harvest.values import id_of, listed, objects, type_of
 from iiifwr.images import TooLarge
 from iiifwr.records.books import Json
@@ -26,23 +24,6 @@ def read_file(path: Path, max_bytes: int = MAX_DOCUMENT_BYTES) -> bytes:
         if path.stat().st_size > max_bytes:
             raise TooLarge(f"{path} is larger than {max_bytes >> 20} MB, which is past the limit. Use a smaller file.")
         return file.read()
-
-
-def read_opening(path: Path) -> bytes:
-    with opened_file(path) as file:
-        return file.read(OPENING)
-
-
-@contextmanager
-def opened_file(path: Path) -> Iterator[IO[bytes]]:
-    try:
-        if not path.is_file():
-            raise IiifwrError(f"{path} does not exist, or is not a file. Check its name.")
-        with path.open("rb") as file:
-            yield file
-    except (OSError, ValueError) as error:
-        cause = getattr(error, "strerror", error)
-        raise IiifwrError(f"{path} cannot be read: {cause}. Check its name and permissions.") from None
 
 
 def opening_character(data: bytes) -> bytes:

@@ -1,9 +1,16 @@
 """Local files that a source names."""
 
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
+from typing import IO
 from urllib.parse import unquote
 from urllib.request import url2pathname
+
+from iiifwr.errors import IiifwrError
+from iiifwr.file_types import OPENING, FileType, file_type
 
 UNKNOWN_SIZE = (1000, 1400)
 """The canvas of an image that cannot be measured."""
@@ -16,6 +23,27 @@ def file_version(path: str) -> str:
     except (OSError, ValueError):
         return ""
     return f"{status.st_size}-{status.st_mtime_ns}"
+
+
+@contextmanager
+def opened_file(path: Path) -> Iterator[IO[bytes]]:
+    try:
+        if not path.is_file():
+            raise IiifwrError(f"{path} does not exist, or is not a file. Check its name.")
+        with path.open("rb") as file:
+            yield file
+    except (OSError, ValueError) as error:
+        cause = getattr(error, "strerror", error)
+        raise IiifwrError(f"{path} cannot be read: {cause}. Check its name and permissions.") from None
+
+
+def read_opening(path: Path) -> bytes:
+    with opened_file(path) as file:
+        return file.read(OPENING)
+
+
+def type_of_path(path: Path) -> FileType:
+    return file_type(path.name, partial(read_opening, path))
 
 
 def printable(name: str) -> str:

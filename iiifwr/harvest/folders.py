@@ -7,14 +7,13 @@ from pathlib import Path, PurePath
 from typing import TypeVar
 
 from iiifwr.errors import RunError, cause_of
-from iiifwr.file_types import FileType, file_type, is_zip, stem_of
+from iiifwr.file_types import is_zip, stem_of
 from iiifwr.harvest.contents import KnownContents, image_contents, pdf_contents
 from iiifwr.harvest.copy_names import family_of, without_forms
 from iiifwr.harvest.derivatives import ALSO_FOUND_AS, Version, fold
-from iiifwr.harvest.documents import read_opening
 from iiifwr.harvest.fetcher import Fetcher
 from iiifwr.harvest.file_books import book_of_leaves, with_pages
-from iiifwr.harvest.files import name_in, printable
+from iiifwr.harvest.files import name_in, printable, read_opening, type_of_path
 from iiifwr.harvest.local import on_disk
 from iiifwr.harvest.shelves import Found, Item, Shelf
 from iiifwr.harvest.trees import Disk, File, Tree, Zipped
@@ -24,10 +23,6 @@ T = TypeVar("T", Item, Version)
 
 _FEW_NEIGHBOURS = 8
 """Up to so many books in one folder are compared whatever their names."""
-
-
-def type_of_path(path: Path) -> FileType:
-    return file_type(path.name, partial(read_opening, path))
 
 
 def holds_pages(path: Path) -> bool:

@@ -6,10 +6,10 @@ from pathlib import Path
 
 from iiifwr.errors import IiifwrError
 from iiifwr.file_types import check_type, content_type, is_zip
-from iiifwr.harvest.documents import read_file, read_opening
+from iiifwr.harvest.documents import read_file
 from iiifwr.harvest.downloads import version_in
 from iiifwr.harvest.fetcher import MAX_DOCUMENT_BYTES, MAX_IMAGE_BYTES, Fetcher
-from iiifwr.harvest.files import file_version
+from iiifwr.harvest.files import file_version, read_opening
 from iiifwr.harvest.zips import opened_zip
 from iiifwr.images import frame_file, image_size
 from iiifwr.plugin.layout import Layout
@@ -68,17 +68,6 @@ def on_disk(fetcher: Fetcher, location: str, version: str) -> Path:
     if path := fetcher.downloads.path(version):
         return path
     raise IiifwrError(f"{location} has changed since it was read. Run that link again.")
-
-
-def version_now(picture: Picture) -> str:
-    """Of a picture on this computer; "" if it is missing. In a zip, each has its own."""
-    path = Path(picture.location)
-    try:
-        if picture.part and is_zip(read_opening(path)):
-            return opened_zip(path, picture.location).version(picture.part)
-    except IiifwrError:
-        return ""
-    return file_version(picture.location)
 
 
 def is_to_be_fetched(fetcher: Fetcher, picture: Picture) -> bool:

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from iiifwr.errors import IiifwrError
 from iiifwr.geometry import Box
 from iiifwr.harvest.fetcher import Fetcher
-from iiifwr.harvest.folders import type_of_path
+from iiifwr.harvest.files import type_of_path
 from iiifwr.harvest.local import local_image
 from iiifwr.harvest.sources import harvest
 from iiifwr.harvest.trees import Disk

@@ -21,12 +21,11 @@ from iiifwr.harvest.documents import (
     opening_character,
     parse_json,
     read_file,
-    read_opening,
 )
 from iiifwr.harvest.downloads import version_in
 from iiifwr.harvest.fetcher import Fetcher
-from iiifwr.harvest.files import file_version, name_in, printable, referenced_file
-from iiifwr.harvest.folders import Folders, holds_pages, type_of_path
+from iiifwr.harvest.files import file_version, name_in, printable, read_opening, referenced_file, type_of_path
+from iiifwr.harvest.folders import Folders, holds_pages
 from iiifwr.harvest.link_patterns import led_to
 from iiifwr.harvest.links import canonical
 from iiifwr.harvest.listings import of_a_part, together

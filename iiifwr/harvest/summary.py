@@ -18,13 +18,11 @@ from iiifwr.harvest.documents import (
     opening_character,
     parse_json,
     read_file,
-    read_opening,
     version_of,
 )
 from iiifwr.harvest.downloads import version_in
 from iiifwr.harvest.fetcher import Fetcher
-from iiifwr.harvest.files import name_in
-from iiifwr.harvest.folders import type_of_path
+from iiifwr.harvest.files import name_in, read_opening, type_of_path
 from iiifwr.harvest.layout import read_layout
 from iiifwr.harvest.links import canonical
 from iiifwr.harvest.local import on_disk

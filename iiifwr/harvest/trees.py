@@ -10,9 +10,9 @@ from pathlib import Path, PurePath, PurePosixPath
 from iiifwr.errors import IiifwrError
 from iiifwr.file_types import OPENING, FileType, file_type
 from iiifwr.harvest.contents import UNREADABLE, image_contents
-from iiifwr.harvest.documents import read_file, read_opening
+from iiifwr.harvest.documents import read_file
 from iiifwr.harvest.fetcher import MAX_DOCUMENT_BYTES, MAX_IMAGE_BYTES
-from iiifwr.harvest.files import file_version
+from iiifwr.harvest.files import file_version, read_opening
 from iiifwr.harvest.zips import opened_zip
 from iiifwr.images import image_size, is_hidden, listed_folders, natural_order
 from iiifwr.records.files import Contents, Leaf

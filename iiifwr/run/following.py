@@ -11,9 +11,9 @@ from iiifwr.geometry import UNIT
 from iiifwr.harvest.documents import parse_json
 from iiifwr.harvest.fetcher import Fetcher
 from iiifwr.harvest.host import Tries
-from iiifwr.harvest.local import version_now
 from iiifwr.harvest.pictures import subject_of
 from iiifwr.harvest.reuse import cached_plan
+from iiifwr.harvest.versions import version_now
 from iiifwr.harvest.views import View, fetch_view
 from iiifwr.records.pages import Page
 from iiifwr.store import joining, looks

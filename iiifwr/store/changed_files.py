@@ -1,16 +1,20 @@
 """Files may be renumbered between runs. What a person then said of one would be kept as said of another picture."""
 
+from __future__ import annotations
+
 from functools import lru_cache
+from typing import TYPE_CHECKING
 
 from iiifwr.analyse.identity import is_file
 from iiifwr.errors import IiifwrError
 from iiifwr.fingerprint import HEIGHT, fingerprint, is_blank, same_picture
-from iiifwr.harvest.fetcher import Fetcher
-from iiifwr.harvest.local import version_now
-from iiifwr.harvest.views import fetch_view
+from iiifwr.harvest.versions import version_now
 from iiifwr.records.pages import Page
 from iiifwr.store.database import Database
 from iiifwr.store.packing import as_json, unpack_page
+
+if TYPE_CHECKING:
+    from iiifwr.harvest.fetcher import Fetcher
 
 
 class ChangedFiles:
@@ -32,5 +36,7 @@ class ChangedFiles:
 
 @lru_cache(maxsize=256)
 def _look_at(fetcher: Fetcher, description: str, _versions: tuple[str, ...]) -> tuple[str, bytes]:
+    from iiifwr.harvest.views import fetch_view  # a command that only reads results needs no HTTP library
+
     view = fetch_view(fetcher, unpack_page(description), HEIGHT)
     return view.digest, fingerprint(view.pixels())

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from iiifwr.harvest.local import version_now
+from iiifwr.harvest.versions import version_now
 from iiifwr.records.books import Book, Copy, Standing
 from iiifwr.records.pages import Page
 from iiifwr.store import aliases, former_pages, pending, spot_checks

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from iiifwr.analyse.identity import stamp_of, vouched_for
 from iiifwr.harvest.files import file_version
-from iiifwr.harvest.local import version_now
+from iiifwr.harvest.versions import version_now
 from iiifwr.records.books import Book
 from iiifwr.records.looks import KnownBook
 from iiifwr.records.pages import Page

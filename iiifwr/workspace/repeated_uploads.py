@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from iiifwr.file_types import stood_for
-from iiifwr.harvest.folders import type_of_path
+from iiifwr.harvest.files import type_of_path
 from iiifwr.images import listed_folders
 
 Sizes = dict[Path, int]

@@ -15,8 +15,7 @@ from pypdfium2 import raw
 
 from iiifwr.errors import IiifwrError
 from iiifwr.geometry import Point
-from iiifwr.harvest.documents import opened_file
-from iiifwr.harvest.files import file_version
+from iiifwr.harvest.files import file_version, opened_file
 from iiifwr.images import MAX_PAGES, TooLarge
 
 _TURN, _CLOSING = threading.Lock(), threading.Lock()
