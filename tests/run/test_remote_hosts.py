@@ -67,7 +67,9 @@ def test_a_run_learns_a_librarys_quota_and_loses_no_page(library, clock, polite,
 
     library.intercept = quota
     polite.run([book_in(library)])
-    assert (outcome(polite), len(accepted)) == ((PAGES, []), PAGES)
+    # After two refusals of one image, its info.json is asked for too.
+    sent = [entry for entry in library.log if entry.status == 200 and entry.path.endswith(".jpg")]
+    assert (outcome(polite), len(sent)) == ((PAGES, []), PAGES)
     assert 1 <= sum(entry.status == 429 for entry in library.log) <= 4  # those that were under way together
 
 
