@@ -16,6 +16,7 @@ from pydantic import TypeAdapter
 from scipy.spatial.distance import cdist
 from threadpoolctl import threadpool_limits
 
+from benchmarks.extractors import Remembering, Thinned
 from iiifwr.analyse.hands import HandSystem, load_system
 from iiifwr.cli.output import print_table, warn
 from iiifwr.corpus.writers import Scan, WriterPage, read_writers
@@ -27,7 +28,6 @@ from iiifwr.evaluation.hands.vectors import FEATURES_PER_LINE
 from iiifwr.harvest.layout import read_layout
 from iiifwr.ink import STORED_PERIOD
 from iiifwr.plugin import POINTS_PER_LINE, Box, Line, ModelChoice
-from iiifwr.plugin.hands import Extractor, Features
 from iiifwr.plugin.registry import Plugins
 from iiifwr.runtime import content_hash
 from iiifwr.settings import load_settings
@@ -110,24 +110,10 @@ def has_a_full_line(page: WriterPage) -> bool:
     return any(line.ink.sum() >= LEAST_INK * STORED_PERIOD**2 for line in cut_page(page, most_lines=1).lines)
 
 
-class Thinned:
-    """An extractor that samples fewer points of each line, and remembers its features for the second encoder."""
-
-    def __init__(self, extractor: Extractor, points: int) -> None:
-        self._extractor, self._share = extractor, points / POINTS_PER_LINE
-        self.model, self.folder, self.period = f"{extractor.model} {points}", extractor.folder, extractor.period
-        self._known: dict[tuple[object, ...], Features] = {}
-
-    def extract(self, ink: np.ndarray, lines: float = 1) -> Features:
-        if (key := (np.packbits(ink).tobytes(), ink.shape, lines)) not in self._known:
-            self._known[key] = self._extractor.extract(ink, min(lines, self._share))
-        return self._known[key]
-
-
 def systems_at(plugins: Plugins, points: int, resnet20: Path | None) -> list[HandSystem]:
     others = [load_system(plugins, name, ModelChoice()) for name in SYSTEMS[:2]]
     slow = [load_system(plugins, name, ModelChoice(resnet20)) for name in SYSTEMS[2:]]
-    shared = Thinned(slow[0].extractor, points)
+    shared = Remembering(Thinned(slow[0].extractor, points))
     return [*others, *(HandSystem(system.name, shared, system.encoder) for system in slow)]
 
 

@@ -5,9 +5,9 @@ from pathlib import Path
 
 import click
 
-from benchmarks.hands import Thinned
+from benchmarks.extractors import Remembering
 from benchmarks.hands_weights import training_pages
-from iiifwr.plugin import POINTS_PER_LINE, ModelChoice
+from iiifwr.plugin import ModelChoice
 from iiifwr.plugin.training import HandTraining, Plan
 from iiifwr.training.hands.systems import training_lines
 from iiifwr_paper.resnet20 import ResNet20
@@ -21,7 +21,7 @@ from iiifwr_paper.training.vlad import write_vlad
 def main(out: Path, steps: int) -> None:
     pages, plan = training_pages(), Plan(steps=steps, report=click.echo)
     lines = cache(partial(training_lines, pages, plan.seed))
-    load = cache(lambda: Thinned(ResNet20(ModelChoice(out)), POINTS_PER_LINE))  # both whitenings use the same features
+    load = cache(lambda: Remembering(ResNet20(ModelChoice(out))))  # both whitenings use the same features
     training = HandTraining(pages, lines, out, None, plan, "netvlad", load, {})
     out.mkdir(parents=True, exist_ok=True)
     train_resnet20(training)
