@@ -55,7 +55,7 @@ def test_a_run_makes_four_requests_a_second(library, polite):
 
 
 @pytest.mark.parametrize("headers", [{"Retry-After": "60"}, {}])
-def test_a_run_learns_a_librarys_quota_and_loses_no_page(library, clock, polite, headers):
+def test_a_run_learns_a_librarys_quota_and_loses_no_page(library, clock, tmp_path, headers):
     accepted, lock = [], threading.Lock()
 
     def quota(path, _):
@@ -66,11 +66,11 @@ def test_a_run_learns_a_librarys_quota_and_loses_no_page(library, clock, polite,
         return None
 
     library.intercept = quota
-    polite.run([book_in(library)])
-    # After two refusals of one image, its info.json is asked for too.
-    sent = [entry for entry in library.log if entry.status == 200 and entry.path.endswith(".jpg")]
-    assert (outcome(polite), len(sent)) == ((PAGES, []), PAGES)
-    assert 1 <= sum(entry.status == 429 for entry in library.log) <= 4  # those that were under way together
+    # One request at a time, or the clock would leap a minute while another was on its way.
+    with opened(tmp_path, polite_to_loopback=True, concurrency=1) as polite:
+        polite.run([book_in(library)])
+        assert (outcome(polite), len(accepted)) == ((PAGES, []), PAGES)
+    assert sum(entry.status == 429 for entry in library.log) == 1
 
 
 @contextmanager
