@@ -2,7 +2,8 @@
 
 from playwright.sync_api import expect
 
-from iiifwr.search.records import Writing
+from iiifwr.geometry import Box
+from iiifwr.search.records import DrawnBox, Query, Writing
 from tests.demo import page_of
 from tests.server.pages.gestures import follow, push, told, until
 from tests.shared_data import DEMO
@@ -23,6 +24,15 @@ def test_naming_asks_before_it_takes_writing_from_another_hand(window, workspace
     push(window, "Name")
     expect(window.locator("h1")).to_have_text("Harvey")
     assert workspace.hands.find("Dee").pieces == 0
+
+
+def test_a_result_shows_the_name_of_a_part_of_it(window, workspace):
+    query = page_of(workspace, "copy A", 2).id
+    first = workspace.search.find(Query(pages=[query])).books[0].samples[0]
+    x, y, width, height = first.box
+    workspace.hands.name("Dee", Writing(boxes=[DrawnBox(first.page.id, Box(x, y, width / 2, height / 2))]))
+    window.goto(f"/similar?page={query}")
+    expect(window.locator(".match .named")).to_have_text(["in part: Dee"])
 
 
 def test_unsaved_notes_outlast_detaching_and_merging(window, workspace):
