@@ -29,7 +29,7 @@ class BookSamples:
 
     rows: Columns
     vectors: Vector
-    """Those of the nearest samples are exact. The others are as near as their codes tell."""
+    """Exact for the samples that put it among the nearest books. The others are as near as their codes tell."""
     spread: int
     """How many of the rows, from the first, were chosen without regard to the query."""
     size: int

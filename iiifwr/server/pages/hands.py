@@ -128,12 +128,12 @@ def photograph(photograph_id: str) -> Response:
     return Response(encode_jpeg(shown, QUALITY), mimetype="image/jpeg")
 
 
-def _names_of(matches: Matches) -> dict[int | None, dict[str, str]]:
-    """For each result, the ids and names of the hands that people have given it to, or a part of it."""
+def _names_of(matches: Matches) -> dict[int | None, dict[str, tuple[str, bool]]]:
+    """For each result, the hands that people have given it to: by id, the name, and whether for only a part of it."""
     pieces = [(piece, piece.page.id) for match in matches.books for piece in match.samples if piece.page]
     named = view().hands.on_pages({page_id for _, page_id in pieces})
     return {
-        piece.sample: {each.hand: f"in part: {each.name}" for each in named[page_id] if lies_in(each.box, piece.box)}
-        | {each.hand: each.name for each in named[page_id] if lies_in(piece.box, each.box)}
+        piece.sample: {each.hand: (each.name, True) for each in named[page_id] if lies_in(each.box, piece.box)}
+        | {each.hand: (each.name, False) for each in named[page_id] if lies_in(piece.box, each.box)}
         for piece, page_id in pieces
     }
