@@ -110,8 +110,8 @@ def has_a_full_line(page: WriterPage) -> bool:
     return any(line.ink.sum() >= LEAST_INK * STORED_PERIOD**2 for line in cut_page(page, most_lines=1).lines)
 
 
-def systems_at(plugins: Plugins, points: int, resnet20: Path | None) -> list[HandSystem]:
-    others = [load_system(plugins, name, ModelChoice()) for name in SYSTEMS[:2]]
+def systems_at(plugins: Plugins, points: int, conv: Path | None, resnet20: Path | None) -> list[HandSystem]:
+    others = [load_system(plugins, SYSTEMS[0], ModelChoice(conv)), load_system(plugins, SYSTEMS[1], ModelChoice())]
     slow = [load_system(plugins, name, ModelChoice(resnet20)) for name in SYSTEMS[2:]]
     shared = Remembering(Thinned(slow[0].extractor, points))
     return [*others, *(HandSystem(system.name, shared, system.encoder) for system in slow)]
@@ -155,10 +155,17 @@ def compare_errors(default: HandsEvaluation, papers: Sequence[HandsEvaluation]) 
 )
 @click.option("--writers", type=click.IntRange(2), help="Only so many of the writers who have several pages.")
 @click.option("--sources", type=Path, help="Clones of the source repositories, as OWNER/NAME, for word retrieval.")
+@click.option("--conv", type=Path, help="What `benchmarks.hands_weights` wrote, in place of the packaged hand model.")
 @click.option("--resnet20", type=Path, help="What `benchmarks.paper_weights` wrote, in place of the packaged weights.")
 @click.option("--out", type=Path, default="evaluation", show_default=True, help="For the figures and the report.")
 def main(
-    speed_only: bool, points: int, writers: int | None, sources: Path | None, resnet20: Path | None, out: Path
+    speed_only: bool,
+    points: int,
+    writers: int | None,
+    sources: Path | None,
+    conv: Path | None,
+    resnet20: Path | None,
+    out: Path,
 ) -> None:
     plugins = Plugins()
     compare_speed(plugins)
@@ -174,7 +181,7 @@ def main(
         pages = with_texts(pages, sources, plugins)
     out.mkdir(parents=True, exist_ok=True)
     setting = f"{writers} {bool(sources)}"
-    evaluations = [measured(system, pages, out, setting) for system in systems_at(plugins, points, resnet20)]
+    evaluations = [measured(system, pages, out, setting) for system in systems_at(plugins, points, conv, resnet20)]
 
     print("\nAccuracy:", ", ".join(f"{count:,} {what}" for what, count in evaluations[0].counts.items()))
     table = headline(evaluations)

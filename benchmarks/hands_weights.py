@@ -1,4 +1,4 @@
-"""Train the default hand model and the script-size network afresh, as the packaged ones were."""
+"""Train the default hand model and the script-size network afresh, as the packaged ones were. Repeat it to resume."""
 
 import json
 from dataclasses import replace
@@ -23,7 +23,7 @@ def training_pages() -> list[WriterPage]:
 
 @click.command(help=__doc__)
 @click.argument("out", type=click.Path(file_okay=False, path_type=Path))
-@click.option("--steps", default=2_500, show_default=True, help="For the hand model; twice as many for the size.")
+@click.option("--steps", default=16_000, show_default=True, help="For the hand model; twice as many for the size.")
 def main(out: Path, steps: int) -> None:
     pages, plan = training_pages(), Plan(steps=steps, report=click.echo)
     conv.fit_model(pages, out, plan)
