@@ -61,10 +61,10 @@ class Index:
             shard, has_grown = self._shards.get(number), min(newest, _last_in(number)) > self._newest
             if shard and deletions.get(number) != self._deletions.get(number):
                 shard = self._without_deleted(shard, model, number) or self._opened(model, number)
-            if has_grown:
-                shard = (
-                    self._extended(shard, model, number) if shard else self._opened(model, number, filed.get(number))
-                )
+            if has_grown and shard:
+                shard = self._extended(shard, model, number)
+            elif has_grown:
+                shard = self._opened(model, number, filed.pop(number, None))
             if shard:
                 shards[number] = shard if shard.alive.mean() >= LEAST_ALIVE else shard.compacted()
         self._shards, self._deletions, self._newest = shards, deletions, newest

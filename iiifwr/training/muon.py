@@ -40,7 +40,9 @@ class Muon(Optimizer):
                     weight.sub_(self._update(weight, weight.grad), alpha=group["lr"])
 
     def _update(self, weight: Tensor, gradient: Tensor) -> Tensor:
-        momentum = self.state[weight].setdefault("momentum_buffer", torch.zeros_like(weight))
+        if not (state := self.state[weight]):
+            state["momentum_buffer"] = torch.zeros_like(weight)
+        momentum = state["momentum_buffer"]
         ahead = gradient.lerp(momentum.lerp_(gradient, 1 - MOMENTUM), MOMENTUM).flatten(1)
         dtype = torch.bfloat16 if has_fast_16_bits(weight.device) else torch.float32
         orthogonal: Tensor = zeropower_via_newtonschulz(ahead, len(QUINTIC), QUINTIC, dtype=dtype)
