@@ -4,7 +4,7 @@ import shutil
 from contextlib import contextmanager
 
 import pytest
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import expect, sync_playwright
 
 from tests.serving import OWNER_COOKIES
 
@@ -12,6 +12,9 @@ PROGRAMS = ("chromium-headless-shell", "chromium", "chromium-browser", "google-c
 """The first is Chromium without its windows and menus, which takes a quarter less processor time."""
 CHROMIUM = next(filter(None, map(shutil.which, PROGRAMS)), None)
 ONLY_LOOPBACK = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost"
+PATIENCE_MS = 60_000
+
+expect.set_options(timeout=PATIENCE_MS)
 
 
 @contextmanager
@@ -37,7 +40,7 @@ def tab(browser, width=1280, height=900, **options):
     with browser.new_context(viewport={"width": width, "height": height}, **options) as context:
         context.add_cookies(OWNER_COOKIES)
         page = context.new_page()
-        page.set_default_timeout(60_000)
+        page.set_default_timeout(PATIENCE_MS)
         page.on("pageerror", lambda error: faults.append(str(error)))
         page.on("console", note_blocked)
         yield page

@@ -28,8 +28,16 @@ form.querySelector("button").addEventListener("click", () => {
   link.click();
 });
 
-for (const card of cards) {
-  const saved = localStorage.getItem(keyOf(card));
-  for (const input of card.querySelectorAll("input")) input.checked = input.value === saved;
+function restore() {
+  for (const card of cards) {
+    const saved = localStorage.getItem(keyOf(card));
+    for (const input of card.querySelectorAll("input")) input.checked = input.value === saved;
+  }
+  count();
+  form.inert = false;
 }
-count();
+
+// A page from a file that touches localStorage while it loads sometimes gets, in Chromium, an empty one that is never
+// saved. The browser answers this question only once it has finished opening the page.
+form.inert = true;
+indexedDB.databases().finally(restore);

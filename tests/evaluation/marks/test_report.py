@@ -1,6 +1,8 @@
 import json
 from dataclasses import replace
 
+from playwright.sync_api import expect
+
 from iiifwr.corpus.marked_pages import read_labelled_pages
 from iiifwr.evaluation.marks import errors, report
 from iiifwr.plugin import Box, Mark
@@ -32,7 +34,7 @@ def test_a_person_sorts_false_hits_and_keeps_the_sorting(tmp_path):
         assert tally.all_inner_texts() == ["0", "1", "0", "1"]
         page.goto("about:blank")
         page.goto(html.as_uri())
-        assert tally.all_inner_texts() == ["0", "1", "0", "1"]
+        expect(tally).to_have_text(["0", "1", "0", "1"])
         with page.expect_download() as saved:
             page.get_by_role("button").click()
         assert json.loads(saved.value.path().read_text()) == [

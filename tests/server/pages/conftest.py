@@ -1,10 +1,7 @@
 import pytest
-from playwright.sync_api import expect
 
 from tests.browser import chromium, tab
 from tests.serving import served
-
-expect.set_options(timeout=60_000)
 
 
 @pytest.fixture(scope="module")
