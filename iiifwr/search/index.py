@@ -64,15 +64,18 @@ class Index:
             if has_grown and shard:
                 shard = self._extended(shard, model, number)
             elif has_grown:
-                shard = self._opened(model, number, filed.pop(number, None))
+                shard = self._completed(filed.pop(number) if filed else self._files.load(number), model, number)
             if shard:
                 shards[number] = shard if shard.alive.mean() >= LEAST_ALIVE else shard.compacted()
         self._shards, self._deletions, self._newest = shards, deletions, newest
 
-    def _opened(self, model: int, number: int, filed: Filed | None = None) -> Shard | None:
+    def _opened(self, model: int, number: int) -> Shard | None:
+        return self._completed(self._files.load(number), model, number)
+
+    def _completed(self, filed: Filed | None, model: int, number: int) -> Shard | None:
         """From its file as far as that is sound, which is rewritten if it is behind. None if it has no samples."""
         deletions = self._vectors.deletions().get(number, 0)
-        stamp, shard = filed or self._files.load(number) or (None, None)
+        stamp, shard = filed or (None, None)
         if stamp and shard and stamp.deletions != deletions:
             shard = self._without_deleted(shard, model, number)
         if not (stamp and shard and self._is_ours(stamp, shard, model, number)):
