@@ -118,16 +118,7 @@ class Waiting:
 
 
 @dataclass(frozen=True)
-class RunStatus:
-    running: bool
-    finished: bool
-    """No run is under way and nothing is waiting. Some things may have failed."""
-    waiting: Waiting
-    last_run: Progress | None
-    books: int
-    """Those that have pages."""
-    pages: int
-    unprocessed: int
+class Failures:
     failed_books: int
     """The sources whose last harvest failed: `failed_sources`, and books that keep their earlier pages."""
     failed_sources: int
@@ -142,12 +133,6 @@ class RunStatus:
     """Pages that were analysed without their layout file."""
     failed_passages: int
     """Pages whose marks were found, but whose passages could not be read."""
-    problems: list[Problem]
-    models: list[Model]
-    threshold: float | None
-    unplaced_pages: int
-    """Those with people's work whose pictures cannot surely be found."""
-    unplaced: list[UnplacedPage]
 
     @property
     def failures(self) -> str:
@@ -163,6 +148,25 @@ class RunStatus:
             (self.failed_layouts, "layout file", "layout files"),
             (self.failed_passages, "page's passages", "pages' passages"),
         )
+
+
+@dataclass(frozen=True)
+class RunStatus(Failures):
+    running: bool
+    finished: bool
+    """No run is under way and nothing is waiting. Some things may have failed."""
+    waiting: Waiting
+    last_run: Progress | None
+    books: int
+    """Those that have pages."""
+    pages: int
+    unprocessed: int
+    problems: list[Problem]
+    models: list[Model]
+    threshold: float | None
+    unplaced_pages: int
+    """Those with people's work whose pictures cannot surely be found."""
+    unplaced: list[UnplacedPage]
 
 
 def _listed(*counts: tuple[int, str, str]) -> str:

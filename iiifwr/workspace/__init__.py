@@ -16,7 +16,7 @@ from iiifwr.run.lock import is_running
 from iiifwr.settings import load_settings
 from iiifwr.store import database, pending, work_copies
 from iiifwr.store.audience import OWNER
-from iiifwr.store.runs import read_status
+from iiifwr.store.runs import read_failures, read_status
 from iiifwr.store.signatures import OwnerSignature
 from iiifwr.store.unplaced import StoredUnplaced
 from iiifwr.work.conflicts import Conflicts
@@ -102,6 +102,10 @@ class Workspace(WorkspaceView):
         """What is left to do. This is far quicker than `status`, which counts every page."""
         with self.db.reading():
             return pending.waiting(self.db, 0)
+
+    def failures(self) -> str:
+        """What has failed, in words. This too is far quicker than `status`."""
+        return read_failures(self.db).failures
 
     def remove(self, key: str, *, who: str | None = None) -> int | None:
         """Withdraw a book and set it aside with its results, until it is named again or this change is undone."""

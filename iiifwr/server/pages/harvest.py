@@ -23,7 +23,7 @@ def run_waiting() -> Waiting | None:
 
 @pages.app_template_global()
 def run_failures() -> str:
-    return workspace().status(limit=0).failures if visitor().trusted else ""
+    return workspace().failures() if visitor().trusted else ""
 
 
 @pages.get("/harvest")
