@@ -11,6 +11,7 @@ from torch.nn import functional
 
 from iiifwr.plugin import STORED_PERIOD
 from iiifwr_hands.training.network import PERIOD
+from iiifwr_hands.training.rescans import between, field, rescanned
 
 STYLES = [
     (slant, stretch, mirror, flip)
@@ -47,8 +48,8 @@ class Crops:
         style = torch.randint(len(STYLES), (count,), device=self._device)
         style = style * (torch.rand(count, device=self._device) >= plain_share)
         window = self._window(page, 2 * height + width // 6, 2 * width + height // 2)
-        step = STORED_PERIOD / PERIOD * _between(window, -SIZE_JITTER, SIZE_JITTER).exp()
-        ink = _rescanned(_restyled(window, self._styles[style], step, height, width))
+        step = STORED_PERIOD / PERIOD * between(window, -SIZE_JITTER, SIZE_JITTER).exp()
+        ink = rescanned(_restyled(window, self._styles[style], step, height, width))
         return ink, self._writer[page] * len(STYLES) + style
 
     def draw_sizes(self, pairs: int, height: int, width: int, widest: float) -> tuple[Tensor, Tensor]:
@@ -57,10 +58,10 @@ class Crops:
         styles = self._styles[torch.randint(len(STYLES), page.shape, device=self._device)]
         styles[:, 1] = 1  # a stretched script has no one size
         window = self._window(page, 4 * height, 4 * width)
-        error = _between(window, -widest, widest)
+        error = between(window, -widest, widest)
         # Drawn twice as large and then halved, so that thin strokes survive a strong reduction.
         large = _restyled(window, styles, STORED_PERIOD / PERIOD / 2 / error.exp(), 2 * height, 2 * width)
-        return _rescanned(functional.avg_pool2d(large, 2)), error.flatten()
+        return rescanned(functional.avg_pool2d(large, 2)), error.flatten()
 
     def _window(self, page: Tensor, height: int, width: int) -> Tensor:
         """The ink around a random spot of each page: all of it, or only that of the spot's line."""
@@ -84,62 +85,16 @@ def _spots(ink: NDArray[np.uint8], rng: np.random.Generator) -> NDArray[np.int64
     return np.stack([xs, ys, ink[ys, xs]], 1)
 
 
-def _between(like: Tensor, low: float, high: float) -> Tensor:
-    """One random number for each crop."""
-    return low + (high - low) * torch.rand(len(like), 1, 1, 1, device=like.device)
-
-
-def _field(like: Tensor, size: Sequence[int], grain: int) -> Tensor:
-    """Smooth noise that changes every `grain` pixels."""
-    knots = torch.randn(len(like), 1, size[0] // grain + 2, size[1] // grain + 2, device=like.device)
-    return functional.interpolate(knots, list(size), mode="bilinear", align_corners=True)
-
-
 def _restyled(window: Tensor, styles: Tensor, step: Tensor, height: int, width: int) -> Tensor:
     """The window's middle in the given style, sampled every `step` pixels, with the drift that any hand has."""
     slant, stretch, mirror, flip = styles.T[..., None, None, None]
     down = torch.arange(height, device=window.device)[:, None] - height / 2
     along = torch.arange(width, device=window.device) - width / 2
     v = down * (step * flip / stretch.sqrt())
-    u = along * (step * mirror * stretch.sqrt() * _between(window, -0.07, 0.07).exp())
-    u = u + v * (slant + _between(window, -0.05, 0.05))
-    turn = _between(window, -0.08, 0.08)
-    x = u - turn * v + 1.1 * _field(window, (height, width), 20)
-    y = v + turn * u + 1.1 * _field(window, (height, width), 20)
+    u = along * (step * mirror * stretch.sqrt() * between(window, -0.07, 0.07).exp())
+    u = u + v * (slant + between(window, -0.05, 0.05))
+    turn = between(window, -0.08, 0.08)
+    x = u - turn * v + 1.1 * field(window, (height, width), 20)
+    y = v + turn * u + 1.1 * field(window, (height, width), 20)
     grid = torch.stack([x[:, 0] * (2 / window.shape[3]), y[:, 0] * (2 / window.shape[2])], -1)
     return functional.grid_sample(window, grid, align_corners=False)
-
-
-def _blurred(ink: Tensor, sigma: Tensor) -> Tensor:
-    offsets = torch.arange(-4, 5, device=ink.device)
-    kernel = (-0.5 * (offsets / sigma) ** 2).softmax(-1)
-    across = functional.conv2d(ink.transpose(0, 1), kernel, padding=(0, 4), groups=len(ink))
-    return functional.conv2d(across, kernel.mT, padding=(4, 0), groups=len(ink)).transpose(0, 1)
-
-
-def _rescanned(ink: Tensor) -> Tensor:
-    """The ink as another scan would give it: blurred, among clutter, and cut again at another level."""
-    size = ink.shape[2:]
-    sigma = 0.3 + 1.5 * _between(ink, 0, 1) ** 2
-    grey = _blurred(ink, sigma)
-    darkness = ((grey**2).sum((2, 3), keepdim=True) + 1) / (grey.sum((2, 3), keepdim=True) + 2)
-    level = darkness * _between(ink, 0.4, 1.1)
-    unevenness = (_field(ink, size, 16) + _field(ink, size, 2)) * _between(ink, 0, 0.3)
-    grey = torch.maximum(grey * (1 + unevenness), level * _clutter(grey / darkness))
-    sharpness = torch.maximum((1 + (2.5 * sigma) ** 2).sqrt(), 0.5 / level) * _between(ink, 1, 2)
-    cut = ((grey - level) * sharpness + 0.5).clamp(0, 1)
-    return torch.where(_between(ink, 0, 1) < 0.15, ink, cut)
-
-
-def _clutter(ink: Tensor) -> Tensor:
-    """Show-through, speckle and ruled lines, each in a few crops; it passes for ink where it exceeds 1."""
-    size = ink.shape[2:]
-    noise = _field(ink, size, 3)
-    verso = ink.roll(1, 0).flip(3) * (_between(ink, 0.4, 0.7) + 0.25 * noise)
-    speckle = noise * _between(ink, 0.4, 0.65)
-    rows = torch.arange(size[0], device=ink.device)[:, None] - _between(ink, 0, size[0])
-    rows = rows + torch.arange(size[1], device=ink.device) * _between(ink, -0.03, 0.03)
-    rule = (-((rows / _between(ink, 0.8, 1.6)) ** 2)).exp() * (_between(ink, 0.8, 2) + 0.4 * noise)
-    kind = _between(ink, 0, 1)
-    clutter = torch.where(kind < 0.1, verso, torch.where(kind < 0.2, speckle, rule * (kind < 0.3)))
-    return clutter * (clutter > 0.8)

@@ -14,7 +14,7 @@ from iiifwr.plugin.training import HandTraining, Muon, Plan, TrainingProgress, s
 TEMPERATURE = 0.05
 """Of cosines. A higher one crowds the features into few dimensions, and a lower one learns little."""
 FINE_RATE = 5e-4
-_BATCH = {"cuda": (16, 64), "cpu": (8, 32)}
+_BATCH = {"cuda": (16, 64), "cpu": (8, 64)}
 """Writers, and patches of each."""
 _NEVER = -1e4
 """A logit that gets no chance."""
@@ -57,6 +57,7 @@ def fit_stage(
     plan: Plan,
     rate: float,
     stage: Path,
+    loss: Callable[[Tensor, Tensor, Tensor], Tensor] = neighbour_loss,
 ) -> int:
     """One stage of training, and its steps. Its result is kept, so that an interruption later does not repeat it."""
     device = plan.torch_device()
@@ -65,7 +66,7 @@ def fit_stage(
     def loss_of(_: TrainingProgress) -> Tensor:
         lines, labels = batches(*_BATCH[device.type])
         vectors = network(draw(lines, labels))
-        return neighbour_loss(functional.normalize(layer(vectors[:, None])) if layer else vectors, labels, lines)
+        return loss(functional.normalize(layer(vectors[:, None])) if layer else vectors, labels, lines)
 
     model, result = nn.ModuleList([network, layer or nn.Identity()]), stage.with_suffix(".safetensors")
     if not result.is_file():

@@ -9,14 +9,19 @@ from torch import Tensor
 from torch.nn import functional
 
 from iiifwr.plugin.training import Cutting
+from iiifwr_hands.training.rescans import between, rescanned
 from iiifwr_paper.contour import PATCH, contour_points
 
-_WINDOW = 56
+TWICE_EVERY = 4
+"""One place in so many is cut a second time."""
+_WINDOW = 64
 """Wide enough to hold a patch in any style."""
 _POINTS = 1000
 _STYLES = list(product((0, -0.35, 0.35), (1, 0.72, 1.38), (1, -1)))
 """A slant, a stretch and a mirroring. Each makes another writer of a writer; the first changes nothing."""
 _PLAIN_SHARE = 0.25
+_SIZE_JITTER, _TURN, _SHIFT = 0.18, 0.06, 2.5
+"""As a logarithm, in radians, and in pixels."""
 
 
 class Patches:
@@ -37,20 +42,27 @@ class Patches:
         self._widths = torch.tensor(widths, device=device)
 
     def __call__(self, lines: Tensor, writers: Tensor) -> Tensor:
-        """A random patch from each of these lines. All patches of one writer, numbered from 0, share a style."""
+        """A random patch from each of these lines, and after them those that are cut twice, as another scan shows them.
+
+        All patches of one writer, numbered from 0, share a style.
+        """
         styles = torch.randint_like(lines, len(_STYLES)) * (torch.rand(len(lines), device=lines.device) > _PLAIN_SHARE)
         steps = torch.arange(_WINDOW, device=lines.device) - _WINDOW // 2
         centres = self._places[lines, torch.randint_like(lines, _POINTS)]
         places = centres[:, None, None] + steps[:, None] * self._widths[lines, None, None] + steps
         windows = self._bits[places >> 3] >> (7 - (places & 7)).to(torch.uint8) & 1
-        return _styled(windows[:, None].float(), self._styles[styles[writers]])
+        each = torch.arange(len(lines), device=lines.device)
+        cut = torch.cat([each, each[::TWICE_EVERY]])
+        return (rescanned(_styled(windows[cut, None].float(), self._styles[styles[writers[cut]]])) > 0.5).float()
 
 
 def _styled(windows: Tensor, styles: Tensor) -> Tensor:
-    """Each window's middle, in its style."""
+    """Each window's middle in its style, a little out of size, turned and shifted."""
     steps = torch.arange(PATCH, device=windows.device) - PATCH // 2
     slant, stretch, mirror = styles.T[..., None, None, None]
-    y = steps[:, None, None] / stretch.sqrt()
-    x = steps[:, None] * stretch.sqrt() * mirror + slant * y
-    grid = (torch.cat([x, y.expand_as(x)], -1) + 0.5) / (_WINDOW / 2)
-    return (functional.grid_sample(windows, grid, align_corners=False) > 0.5).float()
+    size, turn = between(windows, -_SIZE_JITTER, _SIZE_JITTER).exp(), between(windows, -_TURN, _TURN)
+    v = steps[:, None, None] * size / stretch.sqrt()
+    u = steps[:, None] * size * stretch.sqrt() * mirror + slant * v
+    x = u - turn * v + between(windows, -_SHIFT, _SHIFT)
+    y = v + turn * u + between(windows, -_SHIFT, _SHIFT)
+    return functional.grid_sample(windows, (torch.cat([x, y], -1) + 0.5) / (_WINDOW / 2), align_corners=False)

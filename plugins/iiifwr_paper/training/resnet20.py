@@ -5,13 +5,15 @@ from pathlib import Path
 
 import torch
 from safetensors.torch import load_file
+from torch import Tensor
+from torch.nn import functional
 
 from iiifwr.plugin import model_file
 from iiifwr.plugin.training import HandTraining, Plan
 from iiifwr_hands.training.netvlad import new_layer, write_layer
-from iiifwr_hands.training.stages import FINE_RATE, finish_stages, fit_stage, save_state
+from iiifwr_hands.training.stages import FINE_RATE, finish_stages, fit_stage, neighbour_loss, save_state
 from iiifwr_paper.training.network import ResNet20Network, TorchExtractor
-from iiifwr_paper.training.patches import Patches
+from iiifwr_paper.training.patches import TWICE_EVERY, Patches
 from iiifwr_paper.training.vlad import write_vlad
 
 WEIGHTS = "resnet20.safetensors"
@@ -19,6 +21,19 @@ _RATE = 1e-2
 _EXAMPLES = 1024
 _JOINT_SHARE = 0.1
 """Of a training from scratch. NetVLAD joins for the last part: on untrained features most of its clusters die."""
+_SHAPE_WEIGHT, _SHAPE_TEMPERATURE = 0.5, 0.1
+
+
+def patch_loss(vectors: Tensor, writers: Tensor, lines: Tensor) -> Tensor:
+    """A patch should lie near its writer's others, and one that was cut twice nearest to itself.
+
+    With the first aim alone, features come to guess the writer and forget the shape, and a whole line says little more
+    than a few patches do.
+    """
+    first, second = vectors[: len(lines)], vectors[len(lines) :]
+    places = torch.arange(0, len(first), TWICE_EVERY, device=vectors.device)
+    shape_loss = functional.cross_entropy(second @ first.T / _SHAPE_TEMPERATURE, places)
+    return neighbour_loss(first, writers, lines) + _SHAPE_WEIGHT * shape_loss
 
 
 def train_resnet20(training: HandTraining) -> Path:
@@ -34,10 +49,14 @@ def train_resnet20(training: HandTraining) -> Path:
 
     if joint < 1:
         rate = FINE_RATE if start else _RATE
-        steps += fit_stage(network, None, patches, writers, _part(plan, 1 - joint), rate, out / "stage-alone")
+        steps += fit_stage(
+            network, None, patches, writers, _part(plan, 1 - joint), rate, out / "stage-alone", patch_loss
+        )
     layer = new_layer(TorchExtractor(network), lines, plan) if joint else None
     if layer:
-        steps += fit_stage(network, layer, patches, writers, _part(plan, joint), FINE_RATE, out / "stage-joint")
+        steps += fit_stage(
+            network, layer, patches, writers, _part(plan, joint), FINE_RATE, out / "stage-joint", patch_loss
+        )
     save_state(network.state_dict(), out / WEIGHTS)
     torch.manual_seed(plan.seed)
     some = torch.arange(_EXAMPLES, device=device)

@@ -4,7 +4,9 @@ import torch
 
 from iiifwr.corpus.writers.cuttings import Cutting
 from iiifwr_hands.training.stages import TEMPERATURE, Batches, neighbour_loss
-from iiifwr_paper.training.patches import Patches
+from iiifwr_paper.training.patches import TWICE_EVERY, Patches
+from iiifwr_paper.training.resnet20 import patch_loss
+from tests.writer_sets import write_page
 
 CPU = torch.device("cpu")
 
@@ -35,8 +37,31 @@ def test_a_batch_has_equal_shares_of_its_writers_own_lines():
 
 def test_a_patch_comes_from_the_line_asked_for():
     torch.manual_seed(0)
-    upright, level = Cutting(np.ones((301, 5), np.uint8)), Cutting(np.ones((5, 301), np.uint8))
-    patches = Patches([upright, level], CPU)(torch.tensor([0, 1] * 20), torch.arange(40))[:, 0]
-    taller = patches.amax(2).sum(1) > patches.amax(1).sum(1)
-    assert taller.tolist() == [True, False] * 20
-    assert patches[:, 14:19, 14:19].amax((1, 2)).all()
+    upright, level = Cutting(np.ones((301, 7), np.uint8)), Cutting(np.ones((7, 301), np.uint8))
+    lines = torch.tensor([0, 1, 1] * 20)
+    patches = Patches([upright, level], CPU)(lines, torch.arange(60))[:, 0]
+    taller = patches.sum(1).var(1) > patches.sum(2).var(1)
+    expected = torch.cat([lines, lines[::TWICE_EVERY]]) == 0
+    assert (taller == expected).float().mean() > 0.95  # a ruled line may cross a patch
+
+
+def test_a_patch_that_is_cut_twice_shows_one_place_in_two_scans():
+    torch.manual_seed(0)
+    ink = np.uint8(write_page("Anna", 0)[0][..., 0] < 128)
+    patches = Patches([Cutting(ink)], CPU)(torch.zeros(400, dtype=int), torch.arange(400))
+    first, second = patches[:400:TWICE_EVERY], patches[400:]
+    assert (first != second).flatten(1).any(1).all()
+    distances = torch.cdist(*(torch.nn.functional.avg_pool2d(each, 8).flatten(1) for each in (first, second)))
+    assert (distances > distances.diagonal()[:, None]).float().mean() > 0.85  # chance is a half
+
+
+def test_features_that_tell_only_the_writer_lose_to_those_that_keep_the_shape_too():
+    torch.manual_seed(0)
+    lines, writers = torch.arange(64), torch.arange(64) // 16
+    by_writer, shapes = torch.eye(32)[writers], torch.randn(64, 32) / 8
+
+    def loss(vectors):
+        vectors = torch.nn.functional.normalize(vectors)
+        return patch_loss(torch.cat([vectors, vectors[::TWICE_EVERY]]), writers, lines)
+
+    assert loss(by_writer + shapes) < min(loss(by_writer), loss(shapes)) / 2
