@@ -35,14 +35,16 @@ def test_a_batch_has_equal_shares_of_its_writers_own_lines():
     assert len(lines.unique()) == sum(names.count(name) for _, name in drawn)
 
 
-def test_a_patch_comes_from_the_line_asked_for():
+def test_a_patch_comes_from_the_line_asked_for(monkeypatch):
+    monkeypatch.setattr("iiifwr_paper.training.patches.rescanned", lambda ink: ink)
+    monkeypatch.setattr("iiifwr_paper.training.patches._SHIFT", 0)
     torch.manual_seed(0)
-    upright, level = Cutting(np.ones((301, 7), np.uint8)), Cutting(np.ones((7, 301), np.uint8))
-    lines = torch.tensor([0, 1, 1] * 20)
-    patches = Patches([upright, level], CPU)(lines, torch.arange(60))[:, 0]
-    taller = patches.sum(1).var(1) > patches.sum(2).var(1)
-    expected = torch.cat([lines, lines[::TWICE_EVERY]]) == 0
-    assert (taller == expected).float().mean() > 0.95  # a ruled line may cross a patch
+    upright, level = Cutting(np.ones((301, 5), np.uint8)), Cutting(np.ones((5, 301), np.uint8))
+    patches = Patches([upright, level], CPU)(torch.tensor([0, 1, 1] * 20), torch.arange(60))[:, 0]
+    taller = patches.amax(2).sum(1) > patches.amax(1).sum(1)
+    expected = [True, False, False] * 20
+    assert taller.tolist() == expected + expected[::TWICE_EVERY]
+    assert patches[:, 14:19, 14:19].amax((1, 2)).all()
 
 
 def test_a_patch_that_is_cut_twice_shows_one_place_in_two_scans():
