@@ -17,12 +17,11 @@ from iiifwr.store.packing import unpack_vectors
 from iiifwr.store.rows import box_of
 
 NOT_WRITING = ("stamp", "bookplate")
-"""A mark that has these tags and no other is in nobody's hand."""
+"""A mark that has these tags and no other is in nobody's hand. Tags that 0.1.0 stored may have capitals."""
 _LIBRARY_MARKS = f"""SELECT marks.* FROM marks LEFT JOIN statements said USING (id) WHERE marks.role = 'library'
-    OR marks.role != 'note' AND EXISTS (SELECT 1 FROM json_each(tags) WHERE value IN {NOT_WRITING})
-    OR said.role IS NOT 'note' AND NOT EXISTS (SELECT 1 FROM json_each(tags) WHERE value = 'note') AND marks.id IN (
-        SELECT mark_id FROM silhouettes CROSS JOIN samples ON samples.id = sample_id WHERE printed
-    )"""
+    OR marks.role != 'note' AND EXISTS (SELECT 1 FROM json_each(tags) WHERE lower(value) IN {NOT_WRITING})
+    OR said.role IS NOT 'note' AND NOT EXISTS (SELECT 1 FROM json_each(tags) WHERE lower(value) = 'note')
+    AND marks.id IN (SELECT mark_id FROM silhouettes CROSS JOIN samples ON samples.id = sample_id WHERE printed)"""
 """With what is tagged as a plate, or coincides with one in another book, unless a person has called it a reader's."""
 
 
@@ -74,7 +73,7 @@ class StoredSamples:
         return self._db.column(
             f"""SELECT samples.id FROM statements CROSS JOIN marks ON marks.id = statements.id
             CROSS JOIN samples ON samples.page_id = marks.page_id AND mark_id = marks.id
-            WHERE tags != '[]' AND NOT EXISTS (SELECT 1 FROM json_each(tags) WHERE value NOT {AMONG})
+            WHERE tags != '[]' AND NOT EXISTS (SELECT 1 FROM json_each(tags) WHERE lower(value) NOT {AMONG})
             UNION ALL
             SELECT samples.id FROM book_kinds CROSS JOIN books ON key = book CROSS JOIN samples ON book_id = books.id
             WHERE kind = 'print' AND level != 'mark'""",

@@ -29,7 +29,7 @@ def places_of(store: StoreView, writing: Writing) -> list[Place]:
     for page in pages:
         if kinds[page.book] != "manuscript":
             written = [mark for mark in marks[page.id] if mark.form == "writing" and mark.id not in library_marks]
-            written = [mark for mark in written if not mark.tags or set(mark.tags) - set(NOT_WRITING)]
+            written = [mark for mark in written if not mark.tags or {*map(str.lower, mark.tags)} - {*NOT_WRITING}]
             places += [Place(page, mark.box, "mark", mark.id) for mark in written]
         elif page.id in rest:
             places += [Place(page, each.box, each.level) for each in inside(rest[page.id], page.frame, "passage")]

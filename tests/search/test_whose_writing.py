@@ -1,10 +1,13 @@
 """A book's hand is not its library's."""
 
+import json
+
 import pytest
 
 from iiifwr.errors import Taken
 from iiifwr.geometry import Box
 from iiifwr.records.writing import Query, Writing
+from iiifwr.store.view import StoreView
 
 
 def test_a_cataloguers_note_is_no_part_of_a_manuscripts_hand(library):
@@ -41,6 +44,21 @@ def test_a_bookplate_stays_out_with_a_second_tag_unless_a_reader_wrote_on_it(lib
     assert bool(found.query) == is_searched
     assert ("Libraries' marks are left out" in found.message) != is_searched
     assert workspace.search.find(Query(books=[book.key], library_marks=True)).query
+
+
+@pytest.mark.parametrize("tags", [["Bookplate"], ["STAMP"], ["Bookplate", "armorial"]])
+def test_a_plate_stays_out_when_its_tag_was_stored_with_capitals_as_0_1_0_did(library, tags):
+    workspace = library.workspace
+    (page,) = library.book("A")
+    workspace.work.draw(page.id, Box(100, 0, 400, 80), tags=tags)
+    (mark,) = workspace.books.marks([page.id])[page.id]
+    with workspace.db.writing():
+        sample = library.sample(page, "engraver", mark=mark.id)
+        workspace.db.execute("UPDATE statements SET tags = ?", [json.dumps(tags)])
+    is_plate_alone = len(tags) == 1
+    assert StoreView(workspace.db).samples.not_writing() == [sample] * is_plate_alone
+    assert not workspace.search.find(Query(books=[page.book])).query
+    assert bool(workspace.search.find(Query(books=[page.book], library_marks=True)).query) != is_plate_alone
 
 
 def test_a_piece_that_a_search_put_out_does_not_leave_its_hand_unasked(library):
