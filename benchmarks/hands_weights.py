@@ -8,7 +8,7 @@ import click
 
 from benchmarks import script_size
 from iiifwr.corpus.writers import WriterPage, read_writers
-from iiifwr.training.loop import Plan
+from iiifwr.training.loop import Plan, remove_checkpoints
 from iiifwr_hands.training import conv
 from tests.shared_data import DATA
 
@@ -23,13 +23,14 @@ def training_pages() -> list[WriterPage]:
 
 @click.command(help=__doc__)
 @click.argument("out", type=click.Path(file_okay=False, path_type=Path))
-@click.option("--steps", default=16_000, show_default=True, help="For the hand model; twice as many for the size.")
+@click.option("--steps", default=14_000, show_default=True, help="For the hand model; twice as many for the size.")
 def main(out: Path, steps: int) -> None:
     pages, plan = training_pages(), Plan(steps=steps, report=click.echo)
     conv.fit_model(pages, out, plan)
     crops, network = conv.crops_of(pages, plan.torch_device()), script_size.SizeNetwork()
-    script_size.fit_size_network(network, crops, replace(plan, steps=2 * steps), out / "size.pt")
+    script_size.fit_size_network(network, crops, replace(plan, steps=2 * steps), out / "size.checkpoint")
     script_size.write_size_network(network, crops.draw(conv.CALIBRATION_CROPS, *conv.LINE)[0], out / "size.onnx")
+    remove_checkpoints(out)
 
 
 if __name__ == "__main__":

@@ -10,6 +10,7 @@ from benchmarks.hands_weights import training_pages
 from iiifwr.plugin import ModelChoice
 from iiifwr.plugin.training import HandTraining, Plan
 from iiifwr.training.hands.systems import training_lines
+from iiifwr.training.loop import remove_checkpoints
 from iiifwr_paper.resnet20 import ResNet20
 from iiifwr_paper.training.resnet20 import train_resnet20
 from iiifwr_paper.training.vlad import write_vlad
@@ -26,6 +27,7 @@ def main(out: Path, steps: int) -> None:
     out.mkdir(parents=True, exist_ok=True)
     train_resnet20(training)
     write_vlad(load(), training)
+    remove_checkpoints(out)
 
 
 if __name__ == "__main__":

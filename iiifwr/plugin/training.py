@@ -71,6 +71,7 @@ if TYPE_CHECKING:
     from iiifwr.training.loop import Plan as Plan
     from iiifwr.training.loop import TrainingProgress as TrainingProgress
     from iiifwr.training.loop import has_fast_16_bits as has_fast_16_bits
+    from iiifwr.training.loop import remove_checkpoints as remove_checkpoints
     from iiifwr.training.loop import train as train
     from iiifwr.training.marks.compose import Composer as Composer
     from iiifwr.training.marks.crops import Batch as Batch
@@ -89,7 +90,7 @@ else:
             "iiifwr.corpus.writers.cuttings": ["Cutting"],
             "iiifwr.records.writers": ["WriterPage"],
             "iiifwr.training.hands.vocabulary": ["fit_centres", "sample_features", "write_encoder"],
-            "iiifwr.training.loop": ["Plan", "TrainingProgress", "has_fast_16_bits", "train"],
+            "iiifwr.training.loop": ["Plan", "TrainingProgress", "has_fast_16_bits", "remove_checkpoints", "train"],
             "iiifwr.training.marks.compose": ["Composer"],
             "iiifwr.training.marks.crops": ["Batch", "CropRing", "composing"],
             "iiifwr.training.marks.leaves": ["read_leaf"],

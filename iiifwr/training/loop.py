@@ -65,16 +65,16 @@ def train(
     """Minimise `loss_of`, which draws its own batch, and leave `model` in evaluation mode.
 
     Each learning rate rises to the value that its optimiser was given and then falls along a cosine. PyTorch is seeded
-    anew for each step, so a run that goes on from `checkpoint` draws what an unbroken one would. The checkpoint is
-    removed at the end.
+    anew for each step, so a run that goes on from `checkpoint` draws what an unbroken one would. At the end the
+    checkpoint holds the finished model, which a repeated call only loads. Name it for `remove_checkpoints`.
     """
     peaks = [group["lr"] for optimiser in optimisers for group in optimiser.param_groups]
-    step, spent = _resume(checkpoint, model, optimisers) if checkpoint.is_file() else (0, 0.0)
+    step, spent, finished = _resume(checkpoint, model, optimisers) if checkpoint.is_file() else (0, 0.0, False)
     groups = [group for optimiser in optimisers for group in optimiser.param_groups]  # resuming replaces them
     saved = reported = time.monotonic()
     began, loss = saved - spent, torch.tensor(math.nan)
     model.train()
-    while (done := plan.done(step, time.monotonic() - began)) < 1:
+    while not finished and (done := plan.done(step, time.monotonic() - began)) < 1:
         torch.manual_seed(plan.seed * SEED_STRIDE + step)
         for group, peak in zip(groups, peaks, strict=True):
             group["lr"] = peak * min(done / WARM_UP + 0.01, (1 + math.cos(math.pi * done)) / 2)
@@ -92,9 +92,15 @@ def train(
         if plan.report and now - reported > SECONDS_BETWEEN_REPORTS:
             plan.report(TrainingProgress(step, done, loss.item()))
             reported = now
-    model.eval()
-    checkpoint.unlink(missing_ok=True)
-    return TrainingProgress(step, 1, _finite(loss) if loss.requires_grad else math.nan)
+    last = TrainingProgress(step, 1, _finite(loss) if loss.requires_grad else math.nan)
+    _save(checkpoint, model.eval(), (), step, time.monotonic() - began)
+    torch.manual_seed(plan.seed * SEED_STRIDE + step)
+    return last
+
+
+def remove_checkpoints(folder: Path) -> None:
+    for checkpoint in folder.glob("*.checkpoint"):
+        checkpoint.unlink()
 
 
 def _finite(loss: Tensor) -> float:
@@ -111,12 +117,14 @@ def _save(path: Path, model: nn.Module, optimisers: Sequence[Optimizer], step: i
     partial.replace(path)
 
 
-def _resume(path: Path, model: nn.Module, optimisers: Sequence[Optimizer]) -> tuple[int, float]:
+def _resume(path: Path, model: nn.Module, optimisers: Sequence[Optimizer]) -> tuple[int, float, bool]:
+    """The steps and seconds so far, and whether training is finished, in which case no optimiser was kept."""
     try:
         saved = torch.load(path, map_location="cpu", weights_only=True)
         model.load_state_dict(saved["model"])
-        for optimiser, state in zip(optimisers, saved["optimisers"], strict=True):
+        finished = not saved["optimisers"]
+        for optimiser, state in zip(() if finished else optimisers, saved["optimisers"], strict=True):
             optimiser.load_state_dict(state)
     except Exception:  # a damaged file raises whatever its unpickler trips over
         raise IiifwrError(f"{path} is not a checkpoint of this training. Delete it to start afresh.") from None
-    return saved["step"], saved["seconds"]
+    return saved["step"], saved["seconds"], finished

@@ -26,18 +26,26 @@ def fitted(checkpoint, seed=0, stop_at=None, scale=1):
 def test_training_reaches_the_answer_and_the_seed_decides_the_way(tmp_path):
     weights = fitted(tmp_path / "checkpoint.pt")
     assert torch.allclose(weights, torch.eye(2, 3), atol=0.03)
-    assert torch.equal(weights, fitted(tmp_path / "checkpoint.pt"))
-    assert not torch.equal(weights, fitted(tmp_path / "checkpoint.pt", seed=1))
+    assert torch.equal(weights, fitted(tmp_path / "again.pt"))
+    assert not torch.equal(weights, fitted(tmp_path / "other.pt", seed=1))
 
 
 def test_an_interrupted_run_ends_as_an_unbroken_one(tmp_path, monkeypatch):
     checkpoint = tmp_path / "checkpoint.pt"
-    unbroken = fitted(checkpoint)
+    unbroken = fitted(tmp_path / "unbroken.pt")
     monkeypatch.setattr(loop, "SECONDS_BETWEEN_CHECKPOINTS", -1)
     with pytest.raises(KeyboardInterrupt):
         fitted(checkpoint, stop_at=20)
     assert torch.equal(fitted(checkpoint, stop_at=19), unbroken)
-    assert not checkpoint.exists()
+
+
+def test_a_finished_run_is_not_repeated_until_its_checkpoint_is_removed(tmp_path):
+    checkpoint = tmp_path / "net.checkpoint"
+    weights, drawn_next = fitted(checkpoint), torch.rand(1)
+    assert torch.equal(fitted(checkpoint, scale=float("nan")), weights)
+    assert torch.rand(1) == drawn_next
+    loop.remove_checkpoints(tmp_path)
+    assert not list(tmp_path.iterdir())
 
 
 def test_a_damaged_checkpoint_is_named(tmp_path):

@@ -20,7 +20,7 @@ from iiifwr.plugin.registry import Plugins
 from iiifwr.runtime import content_hash
 from iiifwr.training.hands import calibration
 from iiifwr.training.hands.card import CARD, write_card
-from iiifwr.training.loop import Plan
+from iiifwr.training.loop import Plan, remove_checkpoints
 
 _REQUEST = "unfinished.json"
 _EXTRACTOR_DONE = "extractor-done.json"
@@ -78,6 +78,7 @@ def train_hands(
         facts["calibration"] = f"on {len(set_aside)} other writers"
     note_training(out, learnt)
     write_card(out, system, learnt, facts)
+    remove_checkpoints(out)
     done.unlink()
     (out / _REQUEST).unlink()
     return system

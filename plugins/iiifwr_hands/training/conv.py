@@ -13,7 +13,7 @@ from torch.nn import functional
 
 from iiifwr.plugin import IiifwrError, model_file, numbered_ink
 from iiifwr.plugin.training import HandTraining, Muon, Plan, TrainingProgress, WriterPage, train
-from iiifwr_hands.training.crops import Crops
+from iiifwr_hands.training.crops import REFLECTIONS, SHAPES, Crops
 from iiifwr_hands.training.export import write_model
 from iiifwr_hands.training.network import CLUSTERS, FEATURE_SIZE, ConvNetwork
 from iiifwr_hands.training.whitening import VECTOR_SIZE, fit_whitening
@@ -24,25 +24,33 @@ FULL_PACE, GENTLE_PACE = (128, 3e-3), (24, 3e-4)
 """The crops of a step, and the learning rate. The few steps in which a CPU adapts a network would spoil it at full."""
 CLASS_RATE = 1e-2
 MARGIN, SHARPNESS = 0.2, 30
-PLAIN_SHARE = 0.15
+PLAIN_SHARE = 0.3
 WHITENING_CROPS = 10_000
 CALIBRATION_CROPS = 32
 
 
 class CosFace(nn.Module):
-    """The loss: a crop's vector must be nearer to its own class than to any other, by a margin."""
+    """The loss: a crop's vector must be nearer to its own class than to any other, by a margin.
 
-    def __init__(self, classes: int) -> None:
+    A class is a writer in one style, and is drawn too seldom to keep up with the network. So its vector is the sum of
+    three parts: its own, one that it shares with the writer's other slants and stretches, and one for the style.
+    """
+
+    def __init__(self, writers: int) -> None:
         super().__init__()
         self.project = nn.Linear(CLUSTERS * FEATURE_SIZE, VECTOR_SIZE, bias=False)
         self.normalise = nn.BatchNorm1d(VECTOR_SIZE, affine=False)
-        self.classes = nn.Parameter(0.02 * torch.randn(classes, VECTOR_SIZE))
+        styles = len(REFLECTIONS), len(SHAPES)
+        shapes = (writers, *styles), (writers, len(REFLECTIONS), 1), styles
+        self.parts = nn.ParameterList(0.02 * torch.randn(*shape, VECTOR_SIZE) for shape in shapes)
 
     def forward(self, sums: Tensor, labels: Tensor, margin: float) -> Tensor:
         sums = functional.normalize(sums) * sums.shape[1] ** 0.5
         rooted = functional.normalize(sums / (sums.abs() + 0.05).sqrt())  # a square root with a finite slope at zero
         vectors = self.normalise(self.project(functional.dropout(rooted, 0.1)))
-        cosines = functional.normalize(vectors) @ functional.normalize(self.classes).T
+        own, writer, style = self.parts
+        classes = (own + writer + style).flatten(0, -2)
+        cosines = functional.normalize(vectors) @ classes.T / classes.norm(dim=1)
         cosines = cosines.scatter_add(1, labels[:, None], torch.full_like(cosines[:, :1], -margin))
         return functional.cross_entropy(SHARPNESS * cosines, labels)
 
@@ -64,7 +72,7 @@ def fit_model(pages: Sequence[WriterPage], out: Path, plan: Plan, start: Path | 
     if start:
         network.load_state_dict(load_file(model_file(start, "conv.safetensors")))
     batch, rate = GENTLE_PACE if start and device.type == "cpu" else FULL_PACE
-    progress = fit_network(network, crops, plan, batch, rate, out / "checkpoint.pt")
+    progress = fit_network(network, crops, plan, batch, rate, out / "conv.checkpoint")
     # A short training gets a short whitening.
     count = min(WHITENING_CROPS, progress.step * batch)
     mean, axes = fit_whitening(*sample_sums(network, crops, count, batch))
@@ -91,11 +99,11 @@ def fit_network(
     network: ConvNetwork, crops: Crops, plan: Plan, batch: int, rate: float, checkpoint: Path
 ) -> TrainingProgress:
     device = plan.torch_device()
-    loss = CosFace(crops.classes)
+    loss = CosFace(crops.writers)
     both = nn.ModuleList([network, loss]).to(device, memory_format=torch.channels_last)  # type: ignore[call-overload]
     matrices = {weight: None for weight in [*network.trunk[1:].parameters(), loss.project.weight] if weight.ndim > 1}
     others = [weight for weight in network.parameters() if weight not in matrices]
-    groups: list[dict[str, object]] = [{"params": others}, {"params": [loss.classes], "lr": CLASS_RATE}]
+    groups: list[dict[str, object]] = [{"params": others}, {"params": list(loss.parts), "lr": CLASS_RATE}]
     optimisers = [
         Muon(list(matrices), rate, weight_decay=0.1),
         torch.optim.AdamW(groups, rate, weight_decay=0.05, fused=True),

@@ -13,10 +13,9 @@ from iiifwr.plugin import STORED_PERIOD
 from iiifwr_hands.training.network import PERIOD
 from iiifwr_hands.training.rescans import between, field, rescanned
 
-STYLES = [
-    (slant, stretch, mirror, flip)
-    for flip, mirror, slant, stretch in product((1, -1), (1, -1), (0, -0.35, 0.35), (1, 0.72, 1.38))
-]
+REFLECTIONS = list(product((1, -1), (1, -1)))
+SHAPES = list(product((0, -0.35, 0.35), (1, 0.72, 1.38)))
+STYLES = [(slant, stretch, mirror, flip) for flip, mirror in REFLECTIONS for slant, stretch in SHAPES]
 """Each slant, stretch and reflection of a writer counts as another writer. Reflections also stand for other scripts."""
 ONE_LINE_SHARE = 0.45
 SIZE_JITTER = 0.22
@@ -30,7 +29,7 @@ class Crops:
 
     def __init__(self, inks: Sequence[NDArray[np.uint8]], writers: Sequence[str], device: torch.device) -> None:
         names, numbers = np.unique(writers, return_inverse=True)
-        self.classes = len(names) * len(STYLES)
+        self.writers = len(names)
         self._device = device
         self._writer = torch.as_tensor(numbers, device=device)
         # Writers with many pages are drawn more often, but not in proportion.

@@ -11,7 +11,7 @@ from torch.nn import functional
 
 from iiifwr.plugin import Extractor
 from iiifwr.plugin.training import Cutting, HandTraining, Plan, fit_centres, sample_features, write_encoder
-from iiifwr_hands.training.stages import FINE_RATE, finish_stages, fit_stage
+from iiifwr_hands.training.stages import FINE_RATE, fit_stage
 
 _SHARPNESS = 10
 """How hard the assignments are at the start."""
@@ -53,7 +53,8 @@ def train_netvlad(training: HandTraining) -> Path:
     layer = new_layer(extractor, lines, plan)
     steps = fit_stage(nn.Identity(), layer, draw, writers, plan, FINE_RATE, training.folder / "stage-encoder")
     write_layer(layer, extractor, lines, training.folder, plan.seed)
-    return finish_stages(training, steps)
+    training.facts.update(steps=steps, device=plan.torch_device().type)
+    return training.folder
 
 
 def new_layer(extractor: Extractor, lines: Sequence[Cutting], plan: Plan) -> NetVladLayer:

@@ -5,11 +5,10 @@ from pathlib import Path
 
 import numpy as np
 import torch
-from safetensors.torch import load_file, save_file
 from torch import Tensor, nn
 from torch.nn import functional
 
-from iiifwr.plugin.training import HandTraining, Muon, Plan, TrainingProgress, suits_muon, train
+from iiifwr.plugin.training import Muon, Plan, TrainingProgress, suits_muon, train
 
 TEMPERATURE = 0.05
 """Of cosines. A higher one crowds the features into few dimensions, and a lower one learns little."""
@@ -59,7 +58,7 @@ def fit_stage(
     stage: Path,
     loss: Callable[[Tensor, Tensor, Tensor], Tensor] = neighbour_loss,
 ) -> int:
-    """One stage of training, and its steps. Its result is kept, so that an interruption later does not repeat it."""
+    """One stage of training, and its steps."""
     device = plan.torch_device()
     batches = Batches(writers, device)
 
@@ -68,27 +67,10 @@ def fit_stage(
         vectors = network(draw(lines, labels))
         return loss(functional.normalize(layer(vectors[:, None])) if layer else vectors, labels, lines)
 
-    model, result = nn.ModuleList([network, layer or nn.Identity()]), stage.with_suffix(".safetensors")
-    if not result.is_file():
-        filters = [weight for weight in model.parameters() if weight.ndim == 4 and suits_muon(weight)]
-        others = [weight for weight in model.parameters() if weight not in set(filters)]
-        optimisers: list[torch.optim.Optimizer] = [torch.optim.Adam(others, rate, fused=True)]
-        if filters:
-            optimisers.append(Muon(filters, rate, weight_decay=0.05))
-        progress = train(model, optimisers, loss_of, plan, stage.with_suffix(".pt"))
-        save_state(model.state_dict() | {"steps": torch.tensor(progress.step)}, result)
-    state = load_file(result)
-    steps = int(state.pop("steps"))
-    model.load_state_dict(state)
-    return steps
-
-
-def finish_stages(training: HandTraining, steps: int) -> Path:
-    for result in training.folder.glob("stage-*.safetensors"):
-        result.unlink()
-    training.facts.update(steps=steps, device=training.plan.torch_device().type)
-    return training.folder
-
-
-def save_state(state: dict[str, Tensor], path: Path) -> None:
-    save_file({name: values.cpu().contiguous() for name, values in state.items()}, path)
+    model = nn.ModuleList([network, layer or nn.Identity()])
+    filters = [weight for weight in model.parameters() if weight.ndim == 4 and suits_muon(weight)]
+    others = [weight for weight in model.parameters() if weight not in set(filters)]
+    optimisers: list[torch.optim.Optimizer] = [torch.optim.Adam(others, rate, fused=True)]
+    if filters:
+        optimisers.append(Muon(filters, rate, weight_decay=0.05))
+    return train(model, optimisers, loss_of, plan, stage.with_suffix(".checkpoint")).step

@@ -23,6 +23,7 @@ from iiifwr.plugin.training import (
     TrainingProgress,
     composing,
     read_leaf,
+    remove_checkpoints,
 )
 from iiifwr_heatmap import calibration, roles
 from iiifwr_heatmap.calibration import ScoreCurve
@@ -72,6 +73,7 @@ def train(training: Training) -> Path:
     for file in weights:
         shutil.copy(file, model)
     finish(model, composer, training.pages, start)
+    remove_checkpoints(training.folder)
     tally.write_text(str(epochs or 0))
     for file in weights:
         file.unlink()

@@ -1,7 +1,6 @@
 """Training patches, cut at contour points and varied on the device that trains."""
 
 from collections.abc import Sequence
-from itertools import product
 
 import numpy as np
 import torch
@@ -9,6 +8,7 @@ from torch import Tensor
 from torch.nn import functional
 
 from iiifwr.plugin.training import Cutting
+from iiifwr_hands.training.crops import SHAPES
 from iiifwr_hands.training.rescans import between, rescanned
 from iiifwr_paper.contour import PATCH, contour_points
 
@@ -17,7 +17,7 @@ TWICE_EVERY = 4
 _WINDOW = 64
 """Wide enough to hold a patch in any style."""
 _POINTS = 1000
-_STYLES = list(product((0, -0.35, 0.35), (1, 0.72, 1.38), (1, -1)))
+_STYLES = [(slant, stretch, mirror) for slant, stretch in SHAPES for mirror in (1, -1)]
 """A slant, a stretch and a mirroring. Each makes another writer of a writer; the first changes nothing."""
 _PLAIN_SHARE = 0.25
 _SIZE_JITTER, _TURN, _SHIFT = 0.18, 0.06, 2.5

@@ -4,14 +4,14 @@ from dataclasses import replace
 from pathlib import Path
 
 import torch
-from safetensors.torch import load_file
+from safetensors.torch import load_file, save_file
 from torch import Tensor
 from torch.nn import functional
 
 from iiifwr.plugin import model_file
 from iiifwr.plugin.training import HandTraining, Plan
 from iiifwr_hands.training.netvlad import new_layer, write_layer
-from iiifwr_hands.training.stages import FINE_RATE, finish_stages, fit_stage, neighbour_loss, save_state
+from iiifwr_hands.training.stages import FINE_RATE, fit_stage, neighbour_loss
 from iiifwr_paper.training.network import ResNet20Network, TorchExtractor
 from iiifwr_paper.training.patches import TWICE_EVERY, Patches
 from iiifwr_paper.training.vlad import write_vlad
@@ -57,7 +57,7 @@ def train_resnet20(training: HandTraining) -> Path:
         steps += fit_stage(
             network, layer, patches, writers, _part(plan, joint), FINE_RATE, out / "stage-joint", patch_loss
         )
-    save_state(network.state_dict(), out / WEIGHTS)
+    save_file({name: values.cpu().contiguous() for name, values in network.state_dict().items()}, out / WEIGHTS)
     torch.manual_seed(plan.seed)
     some = torch.arange(_EXAMPLES, device=device)
     network.export(out / "resnet20.onnx", patches(torch.randint_like(some, len(lines)), some))
@@ -67,7 +67,8 @@ def train_resnet20(training: HandTraining) -> Path:
         write_layer(layer, extractor, lines, out, plan.seed)
     elif training.encoder == "vlad":
         write_vlad(extractor, training)
-    return finish_stages(training, steps)
+    training.facts.update(steps=steps, device=device.type)
+    return out
 
 
 def _part(plan: Plan, share: float) -> Plan:

@@ -12,12 +12,13 @@ from iiifwr.plugin import ModelChoice
 from iiifwr.plugin.pooling import unit, whiten
 from iiifwr.plugin.registry import Plugins
 from iiifwr.runtime import open_network
+from iiifwr.training import loop
 from iiifwr.training.hands.systems import train_hands
 from iiifwr.training.loop import Plan
 from iiifwr_hands.conv import PACKAGED
 from iiifwr_hands.training import conv
+from iiifwr_hands.training.crops import REFLECTIONS, SHAPES, Crops
 from iiifwr_hands.training.crops import STYLES as CROP_STYLES
-from iiifwr_hands.training.crops import Crops
 from iiifwr_hands.training.export import as_bytes
 from iiifwr_hands.training.network import ConvNetwork
 from iiifwr_hands.training.whitening import fit_whitening
@@ -38,6 +39,18 @@ def test_crops_hold_ink_and_name_a_writer_in_a_style(crops):
     assert 0 <= ink.min() <= ink.max() <= 1
     assert (ink.mean((1, 2, 3)) > 0.01).all()
     assert set((classes // len(CROP_STYLES)).tolist()) == {0, 1, 2, 3}
+
+
+@pytest.mark.parametrize(("writer", "style"), [(0, 0), (1, 11), (2, 25), (3, 35)])
+def test_a_crop_teaches_the_parts_of_its_own_writer_and_style(writer, style):
+    torch.manual_seed(0)
+    loss = conv.CosFace(4).eval()
+    sums = torch.randn(1, loss.project.in_features)
+    loss(sums, torch.tensor([writer * len(CROP_STYLES) + style]), conv.MARGIN).backward()
+    slant, stretch, mirror, flip = CROP_STYLES[style]
+    reflection, shape = REFLECTIONS.index((flip, mirror)), SHAPES.index((slant, stretch))
+    taught = [np.unravel_index(part.grad.norm(dim=-1).argmax().item(), part.shape[:-1]) for part in loss.parts]
+    assert taught == [(writer, reflection, shape), (writer, reflection, 0), (reflection, shape)]
 
 
 def test_the_packaged_size_network_follows_the_size_of_crops(crops):
@@ -88,6 +101,21 @@ def test_a_short_training_writes_a_model_that_tells_its_writers_apart(tmp_path, 
     assert system.model != load_system(Plugins(), "conv-netvlad", ModelChoice()).model
     first, second = (np.stack([system.encode_region(write_page(w, n)[0]).vector for w in STYLES]) for n in (1, 2))
     assert (first @ second.T).argmax(1).tolist() == [0, 1, 2, 3]
+
+
+def test_an_interruption_during_the_whitening_does_not_repeat_the_training(tmp_path, monkeypatch):
+    def interrupt(*_):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(conv, "GENTLE_PACE", (4, conv.GENTLE_PACE[1]))
+    monkeypatch.setattr(conv, "fit_whitening", interrupt)
+    monkeypatch.setattr(loop, "SECONDS_BETWEEN_REPORTS", -1)
+    pages, steps = [writer_page("Anna", 0), writer_page("Bruno", 0)], []
+    plan = Plan(steps=2, device="cpu", report=lambda progress: steps.append(progress.step))
+    for _ in range(2):
+        with pytest.raises(KeyboardInterrupt):
+            conv.fit_model(pages, tmp_path, plan, PACKAGED)
+    assert steps == [1, 2]
 
 
 def test_one_writer_is_refused(tmp_path):

@@ -70,6 +70,7 @@ def test_an_interrupted_training_ends_as_an_unbroken_one_does(tmp_path, monkeypa
         train("broken", report=lambda progress: steps.append(progress.step))
     assert train("broken", report=lambda progress: steps.append(progress.step)).model == unbroken
     assert steps == [2, 3, 4, 1]  # the rest of the network's own stage, and the joint one
+    assert not list((tmp_path / "broken").glob("*.checkpoint"))
 
 
 def test_the_exported_network_and_layer_compute_what_was_trained(tmp_path):
