@@ -95,8 +95,10 @@ def with_texts(pages: Sequence[WriterPage], sources: Path, plugins: Plugins) -> 
 
     def load(page: WriterPage) -> Scan:
         row, scan = index[page.name], page.load()
-        name = Path(row["repo_path"]).with_suffix(".xml").name
-        file = next(path for path in (sources / row["source_repo"]).rglob("*.xml") if path.name == name)
+        repository = sources / row["source_repo"]
+        file = (repository / row["repo_path"]).with_suffix(".xml")
+        if not file.is_file():
+            (file,) = (path for path in repository.rglob("*.xml") if path.name == file.name)
         layout = read_layout(plugins, file.read_bytes())
         known = [line for line in layout.lines if line.polygon]
         scales = row["scale"], row["scale"] * REDUCED_SIDE / max(layout.width, layout.height)
