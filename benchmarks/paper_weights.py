@@ -18,7 +18,7 @@ from iiifwr_paper.training.vlad import write_vlad
 
 @click.command(help=__doc__)
 @click.argument("out", type=click.Path(file_okay=False, path_type=Path))
-@click.option("--steps", default=2_200, show_default=True)
+@click.option("--steps", default=6_600, show_default=True)
 def main(out: Path, steps: int) -> None:
     pages, plan = training_pages(), Plan(steps=steps, report=click.echo)
     lines = cache(partial(training_lines, pages, plan.seed))

@@ -6,6 +6,9 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
+BLUR_REACH = 4
+"""In pixels. Beyond a crop's edge the blur sees paper."""
+
 
 def between(like: Tensor, low: float, high: float) -> Tensor:
     """One random number for each crop."""
@@ -19,10 +22,10 @@ def field(like: Tensor, size: Sequence[int], grain: int) -> Tensor:
 
 
 def _blurred(ink: Tensor, sigma: Tensor) -> Tensor:
-    offsets = torch.arange(-4, 5, device=ink.device)
+    offsets = torch.arange(-BLUR_REACH, BLUR_REACH + 1, device=ink.device)
     kernel = (-0.5 * (offsets / sigma) ** 2).softmax(-1)
-    across = functional.conv2d(ink.transpose(0, 1), kernel, padding=(0, 4), groups=len(ink))
-    return functional.conv2d(across, kernel.mT, padding=(4, 0), groups=len(ink)).transpose(0, 1)
+    across = functional.conv2d(ink.transpose(0, 1), kernel, padding=(0, BLUR_REACH), groups=len(ink))
+    return functional.conv2d(across, kernel.mT, padding=(BLUR_REACH, 0), groups=len(ink)).transpose(0, 1)
 
 
 def rescanned(ink: Tensor) -> Tensor:

@@ -9,13 +9,13 @@ from torch.nn import functional
 
 from iiifwr.plugin.training import Cutting
 from iiifwr_hands.training.crops import SHAPES
-from iiifwr_hands.training.rescans import between, rescanned
+from iiifwr_hands.training.rescans import BLUR_REACH, between, rescanned
 from iiifwr_paper.contour import PATCH, contour_points
 
 TWICE_EVERY = 4
 """One place in so many is cut a second time."""
-_WINDOW = 64
-"""Wide enough to hold a patch in any style."""
+_WINDOW = 80
+"""Wide enough to hold a patch and its margin in any style."""
 _POINTS = 1000
 _STYLES = [(slant, stretch, mirror) for slant, stretch in SHAPES for mirror in (1, -1)]
 """A slant, a stretch and a mirroring. Each makes another writer of a writer; the first changes nothing."""
@@ -53,12 +53,16 @@ class Patches:
         windows = self._bits[places >> 3] >> (7 - (places & 7)).to(torch.uint8) & 1
         each = torch.arange(len(lines), device=lines.device)
         cut = torch.cat([each, each[::TWICE_EVERY]])
-        return (rescanned(_styled(windows[cut, None].float(), self._styles[styles[writers[cut]]])) > 0.5).float()
+        ink = rescanned(_styled(windows[cut, None].float(), self._styles[styles[writers[cut]]]))
+        return (ink[..., BLUR_REACH:-BLUR_REACH, BLUR_REACH:-BLUR_REACH] > 0.5).float()
 
 
 def _styled(windows: Tensor, styles: Tensor) -> Tensor:
-    """Each window's middle in its style, a little out of size, turned and shifted."""
-    steps = torch.arange(PATCH, device=windows.device) - PATCH // 2
+    """Each window's middle in its style, a little out of size, turned and shifted.
+
+    It is a patch with a margin, without which a rescan's blur would fade the strokes at its edge.
+    """
+    steps = torch.arange(-BLUR_REACH, PATCH + BLUR_REACH, device=windows.device) - PATCH // 2
     slant, stretch, mirror = styles.T[..., None, None, None]
     size, turn = between(windows, -_SIZE_JITTER, _SIZE_JITTER).exp(), between(windows, -_TURN, _TURN)
     v = steps[:, None, None] * size / stretch.sqrt()

@@ -47,6 +47,15 @@ def test_a_patch_comes_from_the_line_asked_for(monkeypatch):
     assert patches[:, 14:19, 14:19].amax((1, 2)).all()
 
 
+def test_a_rescan_fades_a_patchs_edge_no_more_than_its_middle(monkeypatch):
+    monkeypatch.setattr("iiifwr_paper.training.patches.contour_points", lambda ink, count: np.array([[100, 100]]))
+    torch.manual_seed(0)
+    stripes = np.uint8(np.indices((200, 200)).sum(0) % 7 < 2)
+    ink = Patches([Cutting(stripes)], CPU)(torch.zeros(400, dtype=int), torch.arange(400)).mean((0, 1))
+    edge = torch.cat([ink[0], ink[-1], ink[:, 0], ink[:, -1]])
+    assert edge.mean().item() == pytest.approx(ink[8:-8, 8:-8].mean().item(), rel=0.05)
+
+
 def test_a_patch_that_is_cut_twice_shows_one_place_in_two_scans():
     torch.manual_seed(0)
     ink = np.uint8(write_page("Anna", 0)[0][..., 0] < 128)
