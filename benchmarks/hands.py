@@ -17,12 +17,13 @@ from scipy.spatial.distance import cdist
 from threadpoolctl import threadpool_limits
 
 from benchmarks.extractors import Remembering, Thinned
+from benchmarks.mixed_writers import ALL_WRITERS, LEFT_OUT
 from iiifwr.analyse.hands import HandSystem, load_system
 from iiifwr.cli.output import print_table, warn
 from iiifwr.corpus.writers import Scan, WriterPage, read_writers
 from iiifwr.corpus.writers.cuttings import LEAST_INK, cut_page
 from iiifwr.corpus.writers.splits import for_testing
-from iiifwr.evaluation.hands.experiments import FEATURES, LEVELS, SHORT_QUERIES, HandsEvaluation, evaluate
+from iiifwr.evaluation.hands.experiments import FEATURES, LEVELS, SHORT_QUERIES, HandsEvaluation, encode_pages, evaluate
 from iiifwr.evaluation.hands.report import headline, write_hands_report
 from iiifwr.evaluation.hands.vectors import FEATURES_PER_LINE
 from iiifwr.harvest.layout import read_layout
@@ -119,18 +120,31 @@ def systems_at(plugins: Plugins, points: int, conv: Path | None, resnet20: Path 
     return [*others, *(HandSystem(system.name, shared, system.encoder) for system in slow)]
 
 
-def measured(system: HandSystem, pages: Sequence[WriterPage], folder: Path, setting: str) -> HandsEvaluation:
-    """A system's figures, which are kept in `folder` for as long as its weights and the setting stay the same."""
+def measured(system: HandSystem, pages: Sequence[WriterPage], folder: Path, setting: str) -> dict[str, HandsEvaluation]:
+    """A system's figures for each choice of writers, kept in `folder` until its weights or the setting change."""
     kept = folder / f"{system.name}-{content_hash(recipe=system.extractor.model + system.encoder.model + setting)}.json"
-    records = TypeAdapter(HandsEvaluation)
+    records = TypeAdapter(dict[str, HandsEvaluation])
     if kept.is_file():
         warn(f"{system.name}: read from {kept}")
         return records.validate_json(kept.read_bytes())
     with click.progressbar(length=len(pages), label=system.name, file=sys.stderr) as bar:
         workers = load_settings().workers
-        found = evaluate(system, pages, most_lines=LINES_A_PAGE, workers=workers, page_done=lambda: bar.update(1))
+        encoded = encode_pages(system, pages, most_lines=LINES_A_PAGE, workers=workers, page_done=lambda: bar.update(1))
+    found = {
+        heading: evaluate(system, [(page, vectors) for page, vectors in encoded if page.writer not in without])
+        for heading, without in LEFT_OUT.items()
+    }
     kept.write_bytes(records.dump_json(found))
     return found
+
+
+def print_accuracy(heading: str, evaluations: Sequence[HandsEvaluation], points: int) -> None:
+    print(f"\n{heading}:", ", ".join(f"{count:,} {what}" for what, count in evaluations[0].counts.items()))
+    table = headline(evaluations)
+    alike = [each.cases(FEATURES, "same page")[str(points)].map.percent() for each in evaluations]
+    print_table(
+        [table.caption, *table.headings[1:]], [*table.rows, [f"line, other pages, all at {points} features", *alike]]
+    )
 
 
 def compare_errors(default: HandsEvaluation, papers: Sequence[HandsEvaluation]) -> None:
@@ -148,6 +162,7 @@ def compare_errors(default: HandsEvaluation, papers: Sequence[HandsEvaluation]) 
 
 @click.command(help=__doc__)
 @click.option("--speed-only", is_flag=True, help="Take under a minute.")
+@click.option("--only", type=click.Choice(SYSTEMS), multiple=True, help="Measure this system's accuracy alone.")
 @click.option(
     "--points",
     type=click.Choice(FEATURES_PER_LINE),
@@ -162,6 +177,7 @@ def compare_errors(default: HandsEvaluation, papers: Sequence[HandsEvaluation]) 
 @click.option("--out", type=Path, default="evaluation", show_default=True, help="For the figures and the report.")
 def main(
     speed_only: bool,
+    only: tuple[str, ...],
     points: int,
     writers: int | None,
     sources: Path | None,
@@ -170,7 +186,8 @@ def main(
     out: Path,
 ) -> None:
     plugins = Plugins()
-    compare_speed(plugins)
+    if speed_only or not only:
+        compare_speed(plugins)
     if speed_only:
         return
     pages = for_testing(read_writers(DATA / "hands"))
@@ -182,16 +199,16 @@ def main(
     if sources:
         pages = with_texts(pages, sources, plugins)
     out.mkdir(parents=True, exist_ok=True)
-    setting = f"{writers} {bool(sources)}"
-    evaluations = [measured(system, pages, out, setting) for system in systems_at(plugins, points, conv, resnet20)]
+    setting = f"{writers} {bool(sources)} {LEFT_OUT}"
+    systems = [system for system in systems_at(plugins, points, conv, resnet20) if system.name in (only or SYSTEMS)]
+    figures = [measured(system, pages, out, setting) for system in systems]
 
-    print("\nAccuracy:", ", ".join(f"{count:,} {what}" for what, count in evaluations[0].counts.items()))
-    table = headline(evaluations)
-    alike = [each.cases(FEATURES, "same page")[str(points)].map.percent() for each in evaluations]
-    print_table([table.caption, *SYSTEMS], [*table.rows, [f"line, other pages, all at {points} features", *alike]])
-    print(f"The ResNet20 systems had {points} points a line, and sift-vlad the paper's {POINTS_PER_LINE}.")
-    print()
-    compare_errors(evaluations[0], evaluations[1:])
+    for heading in LEFT_OUT:
+        print_accuracy(heading, [each[heading] for each in figures], points)
+    print(f"ResNet20 has {points} points a line, and SIFT the paper's {POINTS_PER_LINE}.\n")
+    evaluations = [each[ALL_WRITERS] for each in figures]
+    if not only:
+        compare_errors(evaluations[0], evaluations[1:])
     warn(f"Wrote {write_hands_report(out, 'Development writers', evaluations)}.")
 
 

@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 from threadpoolctl import threadpool_limits
 
+from benchmarks.mixed_writers import LEFT_OUT
 from benchmarks.rescan import TOGETHER, rescan
 from iiifwr.analyse.page import Pipeline
 from iiifwr.cli import options
@@ -19,7 +20,7 @@ from iiifwr.cli.output import print_table
 from iiifwr.corpus.writers.cuttings import LEAST_INK
 from iiifwr.evaluation.hands.metrics import Samples, retrieve
 from iiifwr.images import read_image
-from iiifwr.ink import resized
+from iiifwr.ink import resized, size
 from iiifwr.plugin.registry import Plugins
 from iiifwr.settings import load_settings
 from tests.shared_data import DATA, rows
@@ -37,8 +38,6 @@ RESCANS = {
     "microfilm": ("microfilm",),
     "all together": TOGETHER,
 }
-SEVERAL_HANDS = ("modern/louise-trudelle", "modern/pascal", "medieval/bnf-esp-229")
-"""Labelled as one writer each, but an album, a collection of papers and a glossed text (model-labelled)."""
 
 Vectors = dict[str, list[NDArray[np.float32]]]
 
@@ -67,7 +66,7 @@ def encode(pipeline: Pipeline, path: Path, seed: int, *, line_query: bool, page_
 
 
 def mean_precision(
-    pages: Sequence[Vectors], writers: Sequence[str], queries: str, gallery: str, without: Iterable[str] = ()
+    pages: Sequence[Vectors], writers: Sequence[str], queries: str, gallery: str, without: Iterable[str]
 ) -> float:
     numbers = np.unique(writers, return_inverse=True)[1]
 
@@ -82,9 +81,16 @@ def mean_precision(
 @click.command()
 @click.argument("sources", type=click.Path(exists=True, file_okay=False, path_type=Path))
 @click.option("--page-queries", default=40, show_default=True, help="How many whole pages are rescanned.")
+@click.option(
+    "--size-network",
+    type=click.Path(exists=True, dir_okay=False, path_type=Path),
+    default=size.NETWORK,
+    help="The size.onnx that `benchmarks.hands_weights` wrote, in place of the packaged one.",
+)
 @options.hands
-def main(sources: Path, page_queries: int, **flags: Any) -> None:
+def main(sources: Path, page_queries: int, size_network: Path, **flags: Any) -> None:
     """SOURCES holds a checkout of each repository that the index names, as OWNER/NAME."""
+    size.NETWORK = size_network
     settings = load_settings(**flags)
     pipeline = Pipeline(Plugins(), settings)
     system = pipeline.hands
@@ -106,16 +112,18 @@ def main(sources: Path, page_queries: int, **flags: Any) -> None:
         ["writers", "page", "line", "line against pages", "long line", "long line against pages"],
         [
             [label, *(mean_precision(pages, writers, *protocol, without) for protocol in protocols + long)]
-            for label, without in (("all", ()), ("without the three of several hands", SEVERAL_HANDS))
+            for label, without in LEFT_OUT.items()
         ],
     )
-    print_table(
-        ["rescan of the query", f"{page_queries} pages", f"{len(answerable)} lines", "lines against pages"],
-        [
-            [name, *(mean_precision(pages, writers, f"{level} {name}", gallery) for level, gallery in protocols)]
-            for name in RESCANS
-        ],
-    )
+    print(f"Rescans of the queries: {page_queries} pages, and a line from each of {len(answerable)}")
+    for label, without in LEFT_OUT.items():
+        print_table(
+            [label, "page", "line", "line against pages"],
+            [
+                [name, *(mean_precision(pages, writers, f"{level} {name}", kind, without) for level, kind in protocols)]
+                for name in RESCANS
+            ],
+        )
 
 
 if __name__ == "__main__":

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
+from benchmarks.mixed_writers import ALL_WRITERS, LEFT_OUT
 from benchmarks.search.libraries import arguments, library, written_books
 from iiifwr import Workspace
 from iiifwr.evaluation.bootstrap import bootstrap_mean
@@ -106,10 +107,14 @@ def main() -> None:
     workspace, truth = library(options, options.split)
     with workspace:
         books, calibration = written_books(workspace, truth), workspace.search.calibration
-        print("Composed readers, other book first:", other_book_first(workspace, truth, printed=True))
-        print("Composed manuscripts, other book first:", other_book_first(workspace, truth, printed=False))
-        print("Strengths, when half the queries have no match:")
-        strengths(trials(books, TRIALS), calibration)
+        for heading, without in LEFT_OUT.items():
+            kept = {key: volume for key, volume in truth.items() if volume.writer not in without}
+            print(heading)
+            print("Composed readers, other book first:", other_book_first(workspace, kept, printed=True))
+            print("Composed manuscripts, other book first:", other_book_first(workspace, kept, printed=False))
+            print("Strengths, when half the queries have no match:")
+            strengths(trials([book for book in books if book.volume.writer not in without], TRIALS), calibration)
+        print(ALL_WRITERS)
         print(f"A wrong book of {ADDED_BOOKS} books' pages:", page_count(books, calibration))
         print("Suggested hands, B-cubed:")
         within_books(books, calibration)

@@ -141,19 +141,19 @@ def evaluate(
     pages = for_testing(_read(source), [model for _, model in chosen.values() if model])
     out.mkdir(parents=True, exist_ok=True)
 
-    evaluations = {}
-    for label, system in systems.items():
+    def measured(label: str) -> experiments.HandsEvaluation:
         with _progress_bar(label, len(pages)) as bar:
-            evaluations[label] = experiments.evaluate(
-                system,
+            outcomes = experiments.encode_pages(
+                systems[label],
                 pages,
-                label=label,
                 most_lines=lines,
                 short_lines=short_lines,
                 workers=settings.workers,
                 page_done=lambda: bar.update(1),
             )
-    found = list(evaluations.values())
+        return experiments.evaluate(systems[label], outcomes, label)
+
+    found = [measured(label) for label in systems]
     report = write_hands_report(out, source.resolve().name, found)
     for name, cause in found[0].left_out.items():
         warn(f"{name} was left out: {cause}")

@@ -28,6 +28,9 @@ from iiifwr.evaluation.hands.vectors import (
 COMMONEST_WORDS = 20
 LEVELS, FEATURES, SHORT_QUERIES, MERGED, WORDS = "levels", "features per line", "short queries", "merged lines", "words"
 
+Outcome = tuple[WriterPage, PageVectors | str]
+"""A page with its vectors, or with the reason why it has none."""
+
 
 @dataclass(frozen=True)
 class Result:
@@ -53,16 +56,15 @@ class HandsEvaluation:
         return {r.case: r.scores for r in self.results if (r.experiment, r.ignored) == (experiment, ignored)}
 
 
-def evaluate(
+def encode_pages(
     system: HandSystem,
     pages: Sequence[WriterPage],
     *,
-    label: str = "",
     most_lines: int | None = None,
     short_lines: bool = False,
     workers: int = 1,
     page_done: Callable[[], object] = lambda: None,
-) -> HandsEvaluation:
+) -> list[Outcome]:
     def encode(page: WriterPage) -> PageVectors | str:
         try:
             cut = cut_page(page, most_lines, short_lines=short_lines, words=True)
@@ -73,7 +75,10 @@ def evaluate(
         return page_vectors(system, cut) if cut.lines else "No writing was found on it."
 
     with threadpool_limits(1), ThreadPoolExecutor(workers) as pool:
-        outcomes = list(zip(pages, pool.map(encode, pages), strict=True))
+        return list(zip(pages, pool.map(encode, pages), strict=True))
+
+
+def evaluate(system: HandSystem, outcomes: Sequence[Outcome], label: str = "") -> HandsEvaluation:
     left_out = {page.name: cause for page, cause in outcomes if isinstance(cause, str)}
     encoded = _Encoded([(page, vectors) for page, vectors in outcomes if not isinstance(vectors, str)])
     results = list(_experiments(encoded))

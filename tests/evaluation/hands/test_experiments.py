@@ -7,7 +7,7 @@ from iiifwr.analyse.hands import load_system
 from iiifwr.corpus.writers import Scan
 from iiifwr.corpus.writers.cuttings import CutPage, cut_page
 from iiifwr.errors import IiifwrError
-from iiifwr.evaluation.hands.experiments import FEATURES, LEVELS, MERGED, SHORT_QUERIES, WORDS, evaluate
+from iiifwr.evaluation.hands.experiments import FEATURES, LEVELS, MERGED, SHORT_QUERIES, WORDS, encode_pages, evaluate
 from iiifwr.evaluation.hands.vectors import HALF_PAGE, LINE, PAGE, features_of, page_vectors
 from iiifwr.plugin import ModelChoice
 from iiifwr.plugin.registry import Plugins
@@ -23,7 +23,7 @@ def system():
 def evaluation(system):
     pages = [writer_page(writer, seed, document="ab"[seed // 2]) for writer in STYLES for seed in range(3)]
     blank = replace(pages[0], name="blank", load=lambda: Scan(np.full((300, 300, 3), 235, np.uint8)))
-    return evaluate(system, [*pages, blank], short_lines=True, workers=2)
+    return evaluate(system, encode_pages(system, [*pages, blank], short_lines=True, workers=2))
 
 
 def queries(evaluation, experiment, ignored="same page"):
@@ -61,9 +61,6 @@ def test_a_larger_sample_is_the_sum_of_its_lines(system):
 
 
 def test_a_set_without_a_pair_is_refused(system):
+    pages = [replace(writer_page(w, 0), load_words=lambda: Scan(np.zeros((9, 9, 3), np.uint8))) for w in STYLES]
     with pytest.raises(IiifwrError, match="No writer has two samples"):
-        evaluate(
-            system,
-            [replace(writer_page(w, 0), load_words=lambda: Scan(np.zeros((9, 9, 3), np.uint8))) for w in STYLES],
-            most_lines=1,
-        )
+        evaluate(system, encode_pages(system, pages, most_lines=1))
