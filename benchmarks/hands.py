@@ -122,7 +122,7 @@ def systems_at(plugins: Plugins, points: int, conv: Path | None, resnet20: Path 
 
 def measured(system: HandSystem, pages: Sequence[WriterPage], folder: Path, setting: str) -> dict[str, HandsEvaluation]:
     """A system's figures for each choice of writers, kept in `folder` until its weights or the setting change."""
-    kept = folder / f"{system.name}-{content_hash(recipe=system.extractor.model + system.encoder.model + setting)}.json"
+    kept = folder / f"{system.name}-{content_hash(recipe=system.model + setting)}.json"
     records = TypeAdapter(dict[str, HandsEvaluation])
     if kept.is_file():
         warn(f"{system.name}: read from {kept}")

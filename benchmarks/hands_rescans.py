@@ -115,7 +115,7 @@ def main(sources: Path, page_queries: int, size_network: Path, **flags: Any) -> 
             for label, without in LEFT_OUT.items()
         ],
     )
-    print(f"Rescans of the queries: {page_queries} pages, and a line from each of {len(answerable)}")
+    print(f"Rescanned, among all writers: {page_queries} pages and {sum('line none' in page for page in pages)} lines")
     for label, without in LEFT_OUT.items():
         print_table(
             [label, "page", "line", "line against pages"],
