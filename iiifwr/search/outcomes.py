@@ -63,5 +63,5 @@ def standing(match: BookMatch) -> str:
     """For a line of a table or a label."""
     rated = None if match.probability is None else f"{match.strength}, {in_percent(match.probability)}"
     if match.chosen:
-        return f"a person's choice; by the model alone {rated}" if rated else "a person's choice"
+        return "a person put the hand in this book" + f"; by the model alone {rated}" * bool(rated)
     return rated or "no strength given"

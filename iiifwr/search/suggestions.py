@@ -95,7 +95,7 @@ class Suggestions:
         book = self._store.books.get(key)
         gallery = gallery_for(self._store, self._indexes, Scope())
         in_order = self._samples.in_reading_order(book)
-        own = gallery.where(lambda rows: rows.among(in_order))
+        own = gallery.where(lambda rows: rows.among(in_order)).without(self._samples.of_library_marks())
         if not len(own) or self.withheld:
             return []
         rows = own.rows()

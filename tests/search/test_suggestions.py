@@ -1,5 +1,6 @@
 import numpy as np
 
+from iiifwr.geometry import Box
 from iiifwr.search import suggestions
 from iiifwr.search.clustering import SampleGroup, distinct_hands
 from iiifwr.search.codes import widen
@@ -71,6 +72,15 @@ def test_where_a_manuscripts_hand_changes(library, monkeypatch):
         (2, 4, 8, 13),
         (1, 9, 11, 9),
     ]
+
+
+def test_a_cataloguers_page_is_no_change_of_hand(library):
+    workspace, pages = library.workspace, library.book("M", 5, kind="manuscript")
+    for n, hand in enumerate(["scribe"] * 12 + ["cataloguer"] * 3):
+        library.sample(pages[n // 3], hand, "passage", Box(100, 100 + 300 * (n % 3), 400, 200))
+    assert len(workspace.hands.stints(pages[0].book)) == 2
+    workspace.work.draw(pages[4].id, Box(90, 90, 420, 820), tags=["library"])
+    assert [len(stint.samples) for stint in workspace.hands.stints(pages[0].book)] == [12]
 
 
 def test_books_without_writing_or_passages(library):

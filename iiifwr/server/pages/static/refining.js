@@ -1,11 +1,14 @@
-// Refining a search loads its page again, and the reader stays where they were.
+// Refining a search loads its page again. The reader stays where they were, and the rejected pieces stay open.
 
 const PLACE = "iiifwr refining";
+const rejected = document.querySelector("details.rejected");
 
 document.addEventListener("click", ({ target }) => {
-  if (target.closest("a[data-refines]")) sessionStorage.setItem(PLACE, scrollY);
+  if (!target.closest("a[data-refines]")) return;
+  sessionStorage.setItem(PLACE, JSON.stringify({ top: scrollY, open: rejected?.open }));
 });
 
-const place = sessionStorage.getItem(PLACE);
+const place = JSON.parse(sessionStorage.getItem(PLACE));
 sessionStorage.removeItem(PLACE);
-if (place) scrollTo({ top: Number(place), behavior: "instant" });
+if (place?.open && rejected) rejected.open = true;
+if (place) scrollTo({ top: place.top, behavior: "instant" });
