@@ -8,6 +8,7 @@ import click
 
 from benchmarks import script_size
 from iiifwr.corpus.writers import WriterPage, read_writers
+from iiifwr.training.folders import claim_folder
 from iiifwr.training.loop import Plan, remove_checkpoints
 from iiifwr_hands.training import conv
 from tests.shared_data import DATA
@@ -25,6 +26,7 @@ def training_pages() -> list[WriterPage]:
 @click.argument("out", type=click.Path(file_okay=False, path_type=Path))
 @click.option("--steps", default=14_000, show_default=True, help="For the hand model; twice as many for the size.")
 def main(out: Path, steps: int) -> None:
+    claim_folder(out, {"networks": "hands", "steps": steps})
     pages, plan = training_pages(), Plan(steps=steps, report=click.echo)
     conv.fit_model(pages, out, plan)
     crops, network = conv.crops_of(pages, plan.torch_device()), script_size.SizeNetwork()

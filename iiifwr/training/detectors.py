@@ -1,7 +1,6 @@
-"""Training any detector that offers a trainer: choosing its pages, and guarding the folder that it resumes from."""
+"""Training any detector that offers a trainer, on the pages that are chosen here."""
 
 import hashlib
-import json
 from collections.abc import Sequence
 from dataclasses import replace
 from importlib.util import find_spec
@@ -11,8 +10,8 @@ from iiifwr.errors import IiifwrError
 from iiifwr.evaluation.marks.scoring import score_pages
 from iiifwr.plugin import Detector, ModelChoice, Offer
 from iiifwr.plugin.training import LabelledPage, Training
-
-RECORD = "training.json"
+from iiifwr.runtime import content_hash
+from iiifwr.training.folders import claim_folder
 
 
 def train_detector(
@@ -28,7 +27,8 @@ def train_detector(
         raise IiifwrError(f"{missing} is labelled but does not exist. Restore it or remove its label.")
     if shared := _books_in_two_splits(training.pages):
         training.report(f"Figures will flatter the model, since books such as {shared[0]} lie in two splits.")
-    _claim(training.folder, _record(offer.name, pages, training, negative_ratio))
+    request = _request(offer.name, pages, training, negative_ratio)
+    claim_folder(training.folder, request, " --start carries its weights over.")
     if negative_ratio is not None:
         pages = _with_hardest_clean(pages, offer, negative_ratio, workers)
     learnt = [page for page in pages if page.split == "train" and page.kind == "print"]
@@ -65,7 +65,7 @@ def _books_in_two_splits(pages: Sequence[LabelledPage]) -> list[str]:
     return sorted({p.book for p in printed if p.split == "train"} & {p.book for p in printed if p.split != "train"})
 
 
-def _record(name: str, pages: Sequence[LabelledPage], training: Training, ratio: float | None) -> dict[str, object]:
+def _request(name: str, pages: Sequence[LabelledPage], training: Training, ratio: float | None) -> dict[str, object]:
     labels = sorted(
         repr((page.book, page.path.name, page.split, page.marked, page.boxes, page.forms)) for page in pages
     )
@@ -73,22 +73,13 @@ def _record(name: str, pages: Sequence[LabelledPage], training: Training, ratio:
         "detector": name,
         "labels": hashlib.sha256("\n".join(labels).encode()).hexdigest()[:16],
         "negative ratio": ratio,
-        "start": training.start and training.start.name,
+        "start": training.start and _contents(training.start),
+        "hands": training.hands and _contents(training.hands),
+        "fonts": training.fonts and _contents(training.fonts),
         "seed": training.seed,
     }
 
 
-def _claim(folder: Path, record: dict[str, object]) -> None:
-    """A checkpoint of other work must be neither resumed nor overwritten."""
-    folder.mkdir(parents=True, exist_ok=True)
-    file = folder / RECORD
-    if any(entry != file for entry in folder.iterdir()):
-        if not file.is_file():
-            raise IiifwrError(f"{folder} holds other files. Name a new folder with --out.")
-        earlier = json.loads(file.read_text(encoding="utf-8"))
-        if changed := [key for key, value in record.items() if earlier.get(key) != value]:
-            raise IiifwrError(
-                f"{folder} holds a training that differs in its {', '.join(changed)}. "
-                "Name a new folder with --out; --start carries its weights over."
-            )
-    file.write_text(json.dumps(record, indent=1), encoding="utf-8")
+def _contents(path: Path) -> str:
+    """A hash of a file, or of those in a folder. Names say nothing: every trained detector's folder is `model`."""
+    return content_hash(*(file for file in [path, *sorted(path.rglob("*"))] if file.is_file()))

@@ -65,16 +65,16 @@ def train(
     """Minimise `loss_of`, which draws its own batch, and leave `model` in evaluation mode.
 
     Each learning rate rises to the value that its optimiser was given and then falls along a cosine. PyTorch is seeded
-    anew for each step, so a run that goes on from `checkpoint` draws what an unbroken one would. At the end the
-    checkpoint holds the finished model, which a repeated call only loads. Name it for `remove_checkpoints`.
+    anew for each step, so a run that goes on from `checkpoint` draws what an unbroken one would. The checkpoint
+    outlasts the end: the same plan then only loads it, and a longer one goes on. Name it for `remove_checkpoints`.
     """
     peaks = [group["lr"] for optimiser in optimisers for group in optimiser.param_groups]
-    step, spent, finished = _resume(checkpoint, model, optimisers) if checkpoint.is_file() else (0, 0.0, False)
+    step, spent = _resume(checkpoint, model, optimisers) if checkpoint.is_file() else (0, 0.0)
     groups = [group for optimiser in optimisers for group in optimiser.param_groups]  # resuming replaces them
     saved = reported = time.monotonic()
     began, loss = saved - spent, torch.tensor(math.nan)
     model.train()
-    while not finished and (done := plan.done(step, time.monotonic() - began)) < 1:
+    while (done := plan.done(step, time.monotonic() - began)) < 1:
         torch.manual_seed(plan.seed * SEED_STRIDE + step)
         for group, peak in zip(groups, peaks, strict=True):
             group["lr"] = peak * min(done / WARM_UP + 0.01, (1 + math.cos(math.pi * done)) / 2)
@@ -93,7 +93,7 @@ def train(
             plan.report(TrainingProgress(step, done, loss.item()))
             reported = now
     last = TrainingProgress(step, 1, _finite(loss) if loss.requires_grad else math.nan)
-    _save(checkpoint, model.eval(), (), step, time.monotonic() - began)
+    _save(checkpoint, model.eval(), optimisers, step, time.monotonic() - began)
     torch.manual_seed(plan.seed * SEED_STRIDE + step)
     return last
 
@@ -117,14 +117,13 @@ def _save(path: Path, model: nn.Module, optimisers: Sequence[Optimizer], step: i
     partial.replace(path)
 
 
-def _resume(path: Path, model: nn.Module, optimisers: Sequence[Optimizer]) -> tuple[int, float, bool]:
-    """The steps and seconds so far, and whether training is finished, in which case no optimiser was kept."""
+def _resume(path: Path, model: nn.Module, optimisers: Sequence[Optimizer]) -> tuple[int, float]:
+    """The steps and seconds so far."""
     try:
         saved = torch.load(path, map_location="cpu", weights_only=True)
         model.load_state_dict(saved["model"])
-        finished = not saved["optimisers"]
-        for optimiser, state in zip(() if finished else optimisers, saved["optimisers"], strict=True):
+        for optimiser, state in zip(optimisers, saved["optimisers"], strict=True):
             optimiser.load_state_dict(state)
     except Exception:  # a damaged file raises whatever its unpickler trips over
         raise IiifwrError(f"{path} is not a checkpoint of this training. Delete it to start afresh.") from None
-    return saved["step"], saved["seconds"], finished
+    return saved["step"], saved["seconds"]

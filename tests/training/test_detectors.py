@@ -63,6 +63,18 @@ def test_a_folder_is_resumed_only_by_the_same_work(offer, training):
         train_detector(offer, replace(training, folder=training.folder.parent))
 
 
+@pytest.mark.parametrize("given", ["start", "hands", "fonts"])
+def test_files_that_a_training_is_given_are_known_by_what_they_hold(offer, training, tmp_path, given):
+    for name, held in (("first", "1"), ("moved", "1"), ("other", "2")):
+        (tmp_path / name / "model").mkdir(parents=True)
+        (tmp_path / name / "model/file").write_text(held)
+    for same in ("first", "moved"):
+        train_detector(offer, replace(training, **{given: tmp_path / same / "model"}))
+    for other in (tmp_path / "other/model", tmp_path / "other/model/file", None):
+        with pytest.raises(IiifwrError, match=f"differs in its {given}"):
+            train_detector(offer, replace(training, **{given: other}))
+
+
 def test_what_cannot_be_trained_is_refused_before_any_work(offer, training):
     with pytest.raises(IiifwrError, match="cannot be trained"):
         train_detector(replace(offer, train=None), training)

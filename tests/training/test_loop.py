@@ -8,7 +8,7 @@ from iiifwr.training.muon import Muon
 STEPS = 200
 
 
-def fitted(checkpoint, seed=0, stop_at=None, scale=1):
+def fitted(checkpoint, seed=0, stop_at=None, scale=1, steps=STEPS):
     torch.manual_seed(0)
     model = torch.nn.Linear(3, 2)
 
@@ -19,7 +19,7 @@ def fitted(checkpoint, seed=0, stop_at=None, scale=1):
         return scale * (model(given) - given[:, :2]).square().mean()
 
     optimisers = [Muon([model.weight], 0.1, 0), torch.optim.Adam([model.bias], 0.05)]
-    loop.train(model, optimisers, loss_of, loop.Plan(steps=STEPS, seed=seed, device="cpu"), checkpoint)
+    loop.train(model, optimisers, loss_of, loop.Plan(steps=steps, seed=seed, device="cpu"), checkpoint)
     return model.weight.detach()
 
 
@@ -46,6 +46,12 @@ def test_a_finished_run_is_not_repeated_until_its_checkpoint_is_removed(tmp_path
     assert torch.rand(1) == drawn_next
     loop.remove_checkpoints(tmp_path)
     assert not list(tmp_path.iterdir())
+
+
+def test_a_longer_plan_goes_on_from_a_finished_run(tmp_path):
+    checkpoint = tmp_path / "net.checkpoint"
+    assert not torch.allclose(fitted(checkpoint, steps=2), torch.eye(2, 3), atol=0.1)
+    assert torch.allclose(fitted(checkpoint, stop_at=1), torch.eye(2, 3), atol=0.03)
 
 
 def test_a_damaged_checkpoint_is_named(tmp_path):

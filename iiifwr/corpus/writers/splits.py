@@ -45,11 +45,7 @@ def for_testing(pages: Sequence[WriterPage], models: Sequence[Path] = ()) -> lis
 
 def note_training(model: Path, pages: Sequence[WriterPage]) -> None:
     """Record in a model's folder what it learnt from, so that it is never evaluated on those writers."""
-    (model / _TRAINED_ON).write_text(json.dumps(fingerprints(pages)), encoding="utf-8")
-
-
-def fingerprints(pages: Sequence[WriterPage]) -> list[str]:
-    return sorted(map(_fingerprint, pages))
+    (model / _TRAINED_ON).write_text(json.dumps(sorted(map(_fingerprint, pages))), encoding="utf-8")
 
 
 def _fingerprint(page: WriterPage) -> str:

@@ -1,5 +1,6 @@
 """Training any hand system into a model folder, which `--hands-model` takes."""
 
+import hashlib
 import json
 import random
 import shutil
@@ -12,17 +13,17 @@ from iiifwr.analyse import calibrations
 from iiifwr.analyse.hands import HandSystem, folder_of, load_system, offers_for
 from iiifwr.corpus.writers import WriterPage
 from iiifwr.corpus.writers.cuttings import Cutting, cut_page
-from iiifwr.corpus.writers.splits import fingerprints, for_testing, note_training
+from iiifwr.corpus.writers.splits import for_testing, note_training
 from iiifwr.errors import IiifwrError
 from iiifwr.plugin import ModelChoice
 from iiifwr.plugin.hands import HandTraining
 from iiifwr.plugin.registry import Plugins
 from iiifwr.runtime import content_hash
+from iiifwr.training.folders import RECORD, claim_folder
 from iiifwr.training.hands import calibration
 from iiifwr.training.hands.card import CARD, write_card
 from iiifwr.training.loop import Plan, remove_checkpoints
 
-_REQUEST = "unfinished.json"
 _EXTRACTOR_DONE = "extractor-done.json"
 """Holds the facts so far, so that an interruption while the encoder trains does not repeat the extractor."""
 _LINES_PER_PAGE = 16
@@ -49,7 +50,10 @@ def train_hands(
         "seed": plan.seed,
     }
     plan.torch_device()
-    _claim(out, facts | {"system": name, "pages": content_hash(recipe="".join(fingerprints(pages)))})
+    if (out / CARD).is_file() and not (out / RECORD).is_file():
+        # A workspace made with a model needs that model for every later search.
+        raise IiifwrError(f"{out} already holds a finished model. Name a new folder with --out.")
+    claim_folder(out, facts | {"system": name, "pages": _contents(pages), "length": [plan.steps, plan.seconds]})
     start, trained = folder_of(packaged) if packaged else None, ModelChoice(out, "cpu")
     set_aside = calibration.writers_to_set_aside(pages, plan.seed)
     learnt = [page for page in pages if page.writer not in set_aside]
@@ -80,7 +84,7 @@ def train_hands(
     write_card(out, system, learnt, facts)
     remove_checkpoints(out)
     done.unlink()
-    (out / _REQUEST).unlink()
+    (out / RECORD).unlink()
     return system
 
 
@@ -121,18 +125,12 @@ def training_lines(pages: Sequence[WriterPage], seed: int) -> tuple[list[Cutting
     return [line for lines in cut for line in lines], writers
 
 
-def _claim(out: Path, request: dict[str, object]) -> None:
-    """Make sure that `out` is new, or holds this very training unfinished."""
-    out.mkdir(parents=True, exist_ok=True)
-    note = out / _REQUEST
-    if any(path != note for path in out.iterdir()):
-        if not note.is_file():
-            # A workspace made with a model needs that model for every later search.
-            held = "a finished model" if (out / CARD).is_file() else "other files"
-            raise IiifwrError(f"{out} already holds {held}. Name a new folder with --out.")
-        if json.loads(note.read_bytes()) != request:
-            raise IiifwrError(
-                f"{out} holds an unfinished training with another system, seed or set of pages. "
-                "Repeat that command to finish it, or name a new folder with --out."
-            )
-    note.write_text(json.dumps(request), encoding="utf-8")
+def _contents(pages: Sequence[WriterPage]) -> str:
+    """A hash of the writers, pictures and lines, since a scan can be replaced under its old name."""
+
+    def of_page(page: WriterPage) -> str:
+        scan = page.load()
+        return f"{page.writer} {hashlib.sha256(scan.image.tobytes() + repr(scan.lines).encode()).hexdigest()}"
+
+    with ThreadPoolExecutor(4) as pool:
+        return content_hash(recipe="\n".join(sorted(pool.map(of_page, pages))))

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
-from safetensors.numpy import save_file
+from safetensors.numpy import save
 from sklearn.cluster import KMeans
 from sklearn.utils.extmath import randomized_svd
 from threadpoolctl import threadpool_limits
@@ -67,9 +67,8 @@ def write_encoder(
     sums = _for_each(
         lambda line: pool(features_of(extractor, line, _WHITENED_POINTS / POINTS_PER_LINE).vectors), _spread(lines)
     )
-    save_file(
-        {name: np.ascontiguousarray(values) for name, values in (state | fit_whitening(sums, seed)).items()}, path
-    )
+    state = state | fit_whitening(sums, seed)
+    path.write_bytes(save({name: np.ascontiguousarray(values) for name, values in state.items()}))
 
 
 def _spread(lines: Sequence[Cutting]) -> Sequence[Cutting]:

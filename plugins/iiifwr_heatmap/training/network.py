@@ -6,7 +6,7 @@ from typing import NamedTuple
 import timm
 import torch
 from safetensors import SafetensorError, safe_open
-from safetensors.torch import load_file, save_file
+from safetensors.torch import load_file, save
 from torch import Tensor, nn
 from torch.nn import functional
 
@@ -68,7 +68,7 @@ def _separable() -> nn.Module:
 def save_network(network: HeatNetwork, path: Path) -> None:
     """Kernels are kept at half precision, which halves the file and changes no result."""
     state = {name: (t.half() if t.ndim > 1 else t).contiguous().cpu() for name, t in network.state_dict().items()}
-    save_file(state, path, {"trunk": network.trunk_name})
+    path.write_bytes(save(state, {"trunk": network.trunk_name}))
 
 
 def load_network(path: Path) -> HeatNetwork:

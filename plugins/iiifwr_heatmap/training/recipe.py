@@ -50,10 +50,14 @@ EXAMPLES = 32
 COMPOSED = "composed pages"
 LEAST_TO_CALIBRATE = 10
 """Marked pages, and as many clean ones."""
+MODEL, TALLY = "model", "epochs.txt"
+DRAFT, READY = "draft", "ready"
+"""A new model and its tally are written in the first folder, which gets the second name once they are whole."""
 
 
 def train(training: Training) -> Path:
-    start, model, tally = training.start or PACKAGED, training.folder / "model", training.folder / "epochs.txt"
+    _put_in_place(training.folder)
+    start, model, tally = training.start or PACKAGED, training.folder / MODEL, training.folder / TALLY
     pace = training.device if training.hands else "adapt"
     done = int(tally.read_text()) if tally.is_file() else None
     epochs = training.epochs or (None if training.seconds else EPOCHS[pace])
@@ -64,27 +68,35 @@ def train(training: Training) -> Path:
     training = replace(training, epochs=epochs and epochs - (done or 0))
     pages = _boxed([page for page in training.pages if page.split == "train"])
     composer = Composer(pages, training.hands, training.fonts, CROP, SCALES)
-    model.mkdir(exist_ok=True)
+    draft = training.folder / DRAFT
+    (draft / MODEL).mkdir(parents=True, exist_ok=True)
     workers = min((os.cpu_count() or 1) - 1, MOST_WORKERS) if training.device == "cuda" else 0
     steps = training.epochs and math.ceil(training.epochs * len(pages) / STEPS[pace][0].crops)
     with composing(composer, workers, training.seed) as crops:
-        _fit_both(training, start, crops, STEPS[pace], steps)
-    weights = [training.folder / f"{name}.safetensors" for name in NETWORKS]
-    for file in weights:
-        shutil.copy(file, model)
-    finish(model, composer, training.pages, start)
-    remove_checkpoints(training.folder)
-    tally.write_text(str(epochs or 0))
-    for file in weights:
-        file.unlink()
+        taken = _fit_both(training, start, crops, STEPS[pace], steps)
+    finish(draft / MODEL, composer, training.pages, start)
+    (draft / TALLY).write_text(str((done or 0) + taken * STEPS[pace][0].crops // len(pages)))
+    draft.rename(training.folder / READY)
+    _put_in_place(training.folder)
     return model
 
 
-def _fit_both(training: Training, start: Path, crops: CropRing, sizes: Sequence[Step], steps: int | None) -> None:
-    """Side by side, since they share the crops, and two small networks use two cores better than one does."""
+def _put_in_place(folder: Path) -> None:
+    """Replace the last model with one that is ready, if there is one. An interrupted call is made good by the next."""
+    if (ready := folder / READY).is_dir():
+        remove_checkpoints(folder)
+        shutil.copytree(ready, folder, dirs_exist_ok=True)
+        shutil.rmtree(ready)
+
+
+def _fit_both(training: Training, start: Path, crops: CropRing, sizes: Sequence[Step], steps: int | None) -> int:
+    """Write both networks into the draft, and give the steps that the page network has taken.
+
+    They train side by side, since they share the crops, and two small networks use two cores better than one does.
+    """
     stopped, threads = threading.Event(), torch.get_num_threads()
 
-    def fit_one(name: str, step: Step) -> None:
+    def fit_one(name: str, step: Step) -> int:
         def before_step(rng: np.random.Generator) -> None:
             if stopped.is_set():
                 raise CancelledError
@@ -96,22 +108,22 @@ def _fit_both(training: Training, start: Path, crops: CropRing, sizes: Sequence[
                 f"The {name} network: {progress.done:.0%} done, step {progress.step}, loss {progress.loss:.3f}"
             )
 
-        if not (fitted := training.folder / f"{name}.safetensors").is_file():
-            network = load_network(start / fitted.name)
-            plan = Plan(steps, training.seconds, training.seed, training.device, report)
-            fit(network, crops, step, plan, fitted.with_suffix(".checkpoint"), before_step)
-            save_network(network, fitted)
+        network = load_network(start / f"{name}.safetensors")
+        plan = Plan(steps, training.seconds, training.seed, training.device, report)
+        progress = fit(network, crops, step, plan, training.folder / f"{name}.checkpoint", before_step)
+        save_network(network, training.folder / DRAFT / MODEL / f"{name}.safetensors")
+        return progress.step
 
     with ThreadPoolExecutor(initializer=torch.set_num_threads, initargs=(max(threads // 2, 1),)) as pool:
         try:
-            finished, _ = wait(
-                [pool.submit(fit_one, *each) for each in zip(NETWORKS, sizes, strict=True)], None, FIRST_EXCEPTION
-            )
+            fits = [pool.submit(fit_one, *each) for each in zip(NETWORKS, sizes, strict=True)]
+            finished, _ = wait(fits, None, FIRST_EXCEPTION)
         finally:
             stopped.set()
     torch.set_num_threads(threads)
     for each in finished:
         each.result()
+    return fits[0].result()
 
 
 def finish(model: Path, composer: Composer, pages: Sequence[LabelledPage], start: Path) -> None:

@@ -4,7 +4,7 @@ from dataclasses import replace
 from pathlib import Path
 
 import torch
-from safetensors.torch import load_file, save_file
+from safetensors.torch import load_file, save
 from torch import Tensor
 from torch.nn import functional
 
@@ -57,7 +57,7 @@ def train_resnet20(training: HandTraining) -> Path:
         steps += fit_stage(
             network, layer, patches, writers, _part(plan, joint), FINE_RATE, out / "stage-joint", patch_loss
         )
-    save_file({name: values.cpu().contiguous() for name, values in network.state_dict().items()}, out / WEIGHTS)
+    (out / WEIGHTS).write_bytes(save({name: part.cpu().contiguous() for name, part in network.state_dict().items()}))
     torch.manual_seed(plan.seed)
     some = torch.arange(_EXAMPLES, device=device)
     network.export(out / "resnet20.onnx", patches(torch.randint_like(some, len(lines)), some))

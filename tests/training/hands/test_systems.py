@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 import torch
@@ -44,14 +46,15 @@ def test_any_extractor_trains_with_either_encoder(tmp_path, name):
     card = (tmp_path / "MODEL_CARD.md").read_text()
     assert f"| model | {system.model} |" in card
     assert "| writers | 4 |" in card
+    assert len({file.stat().st_mode for file in tmp_path.iterdir()}) == 1  # a server's account may read them all
     with pytest.raises(IiifwrError, match="already holds a finished model"):
         train_hands(Plugins(), name, PAGES, tmp_path, PLAN)
 
 
 def test_an_interrupted_training_ends_as_an_unbroken_one_does(tmp_path, monkeypatch):
-    def train(folder, **changes):
-        plan = Plan(steps=4, device="cpu", **changes)
-        return train_hands(Plugins(), "resnet20-netvlad", PAGES, tmp_path / folder, plan, from_scratch=True)
+    def train(folder, pages=PAGES, steps=4, **changes):
+        plan = Plan(steps=steps, device="cpu", **changes)
+        return train_hands(Plugins(), "resnet20-netvlad", pages, tmp_path / folder, plan, from_scratch=True)
 
     def interrupt(*_):
         raise KeyboardInterrupt
@@ -61,8 +64,10 @@ def test_an_interrupted_training_ends_as_an_unbroken_one_does(tmp_path, monkeypa
     monkeypatch.setattr(loop, "SECONDS_BETWEEN_REPORTS", -1)
     with pytest.raises(KeyboardInterrupt):
         train("broken", report=interrupt)
-    with pytest.raises(IiifwrError, match="unfinished training with another"):
-        train("broken", seed=1)
+    rescanned = [replace(PAGES[0], load=PAGES[1].load), *PAGES[1:]]
+    for differing, change in {"seed": {"seed": 1}, "length": {"steps": 5}, "pages": {"pages": rescanned}}.items():
+        with pytest.raises(IiifwrError, match=rf"differs in its {differing}\."):
+            train("broken", **change)
 
     steps = []
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
