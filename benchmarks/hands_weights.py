@@ -6,11 +6,10 @@ from pathlib import Path
 
 import click
 
-from benchmarks import script_size
 from iiifwr.corpus.writers import WriterPage, read_writers
 from iiifwr.training.folders import claim_folder
 from iiifwr.training.loop import Plan, remove_checkpoints
-from iiifwr_hands.training import conv
+from iiifwr_hands.training import conv, script_size
 from tests.shared_data import DATA
 
 SET_ASIDE = Path(__file__).parent / "search" / "set_aside.json"

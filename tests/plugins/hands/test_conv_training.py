@@ -3,11 +3,10 @@ import pytest
 import torch
 from safetensors.torch import load_file
 
-from benchmarks import script_size
 from iiifwr.analyse.hands import load_system
 from iiifwr.errors import IiifwrError
 from iiifwr.ink import numbered_ink
-from iiifwr.ink.size import WORKING_PERIOD, measure_period
+from iiifwr.ink.size import CELL, WORKING_PERIOD, measure_period
 from iiifwr.plugin import ModelChoice
 from iiifwr.plugin.pooling import unit, whiten
 from iiifwr.plugin.registry import Plugins
@@ -16,7 +15,7 @@ from iiifwr.training import loop
 from iiifwr.training.hands.systems import train_hands
 from iiifwr.training.loop import Plan
 from iiifwr_hands.conv import PACKAGED
-from iiifwr_hands.training import conv
+from iiifwr_hands.training import conv, script_size
 from iiifwr_hands.training.crops import REFLECTIONS, SHAPES, Crops
 from iiifwr_hands.training.crops import STYLES as CROP_STYLES
 from iiifwr_hands.training.export import as_bytes
@@ -66,6 +65,7 @@ def test_a_trained_size_network_is_written_as_the_ink_reads_it(crops, tmp_path):
     script_size.write_size_network(network, examples, tmp_path / "size.onnx")
     written = open_network(tmp_path / "size.onnx", ModelChoice()).run(None, {"ink": as_bytes(examples)[0]})
     for found, exact in zip(written, network(examples), strict=True):
+        assert found.shape == (64 // CELL, 96 // CELL)
         assert found == pytest.approx(exact[0, 0].detach().numpy(), abs=0.05)
 
 

@@ -1,20 +1,19 @@
 """The small network that tells `iiifwr.ink` how large a script is, and its training."""
 
+from math import prod
 from pathlib import Path
 
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from iiifwr.ink.size import CELL
-from iiifwr.training import loop
-from iiifwr.training.muon import Muon, suits_muon
-from iiifwr.training.quantise import write_quantised
+from iiifwr.plugin.training import Muon, Plan, TrainingProgress, has_fast_16_bits, suits_muon, train, write_quantised
 from iiifwr_hands.training.crops import Crops
 from iiifwr_hands.training.export import INK_AXES, as_bytes
 
 LAYERS = ((4, 24, 2), (24, 48, 2), (48, 48, 1), (48, 64, 2), (64, 64, 1), (64, 64, 1))
 """Channels in, channels out and stride."""
+CELL = 2 * prod(stride for *_, stride in LAYERS)
 FULL_CELL = 1 / 20
 WIDEST_ERROR = 0.9
 CROP = (80, 160)
@@ -38,9 +37,7 @@ class SizeNetwork(nn.Module):
 
     def forward(self, ink: Tensor) -> tuple[Tensor, Tensor]:
         """Each cell's estimate, and its weight in a mean."""
-        with torch.autocast(
-            ink.device.type, torch.bfloat16, enabled=self.training and loop.has_fast_16_bits(ink.device)
-        ):
+        with torch.autocast(ink.device.type, torch.bfloat16, enabled=self.training and has_fast_16_bits(ink.device)):
             cells = self.trunk(ink)
         size, sureness = self.vote(cells.float()).split(1, 1)
         return size, sureness.sigmoid() * (functional.avg_pool2d(ink, CELL) / FULL_CELL).clamp(max=1)
@@ -60,14 +57,14 @@ def write_size_network(network: SizeNetwork, examples: Tensor, path: Path) -> No
     write_quantised(_OneImage(network.cpu()), path, as_bytes(examples), axes, exact=["/network/vote/Conv"])
 
 
-def fit_size_network(network: SizeNetwork, crops: Crops, plan: loop.Plan, checkpoint: Path) -> loop.TrainingProgress:
+def fit_size_network(network: SizeNetwork, crops: Crops, plan: Plan, checkpoint: Path) -> TrainingProgress:
     device = plan.torch_device()
     network.to(device, memory_format=torch.channels_last)  # type: ignore[call-overload]
     filters = [weight for weight in network.trunk.parameters() if suits_muon(weight)]
     others = [weight for weight in network.parameters() if weight not in set(filters)]
     optimisers = [Muon(filters, RATE, weight_decay=0.05), torch.optim.AdamW(others, RATE, fused=True)]
 
-    def loss_of(progress: loop.TrainingProgress) -> Tensor:
+    def loss_of(progress: TrainingProgress) -> Tensor:
         ink, truth = crops.draw_sizes(PAIRS, *CROP, WIDEST_ERROR)
         if progress.step % 4 == 0:
             ink = ink.mT.contiguous()  # notes run up margins, and some scripts down the page
@@ -77,4 +74,4 @@ def fit_size_network(network: SizeNetwork, crops: Crops, plan: loop.Plan, checkp
         loss: Tensor = (first - second).abs().mean() + LABEL_WEIGHT * (first + second).abs().mean()
         return loss
 
-    return loop.train(network, optimisers, loss_of, plan, checkpoint)
+    return train(network, optimisers, loss_of, plan, checkpoint)
