@@ -85,7 +85,7 @@ def mean_precision(
     "--size-network",
     type=click.Path(exists=True, dir_okay=False, path_type=Path),
     default=size.NETWORK,
-    help="The size.onnx that `benchmarks.hands_weights` wrote, in place of the packaged one.",
+    help="The size.onnx that `benchmarks.size_weights` wrote, in place of the packaged one.",
 )
 @options.hands
 def main(sources: Path, page_queries: int, size_network: Path, **flags: Any) -> None:
