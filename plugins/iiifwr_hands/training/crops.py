@@ -22,6 +22,8 @@ SIZE_JITTER = 0.22
 """As a logarithm: how wrong the script size of a few words may be."""
 SPOTS_PER_PAGE = 2000
 SPOT_GRID = 3
+WIDEST_WINDOW = 4096
+"""In pixels. The buffer begins and ends with as much paper, so that a window's rows can always be copied whole."""
 
 
 class Crops:
@@ -36,8 +38,9 @@ class Crops:
         self._chance = torch.bincount(self._writer)[self._writer] ** -0.7
         self._styles = torch.tensor(STYLES, device=device)
         self._shape = torch.tensor([ink.shape for ink in inks], device=device)
-        self._start = self._shape.prod(1).cumsum(0) - self._shape.prod(1)
-        self._buffer = torch.cat([torch.tensor(ink, device=device).flatten() for ink in inks])
+        self._start = WIDEST_WINDOW + self._shape.prod(1).cumsum(0) - self._shape.prod(1)
+        paper = np.zeros(WIDEST_WINDOW, np.uint8)
+        self._buffer = torch.cat([torch.tensor(ink, device=device).flatten() for ink in (paper, *inks, paper)])
         rng = np.random.default_rng(0)
         self._spots = torch.as_tensor(np.stack([_spots(ink, rng) for ink in inks]), device=device)
 
@@ -69,11 +72,11 @@ class Crops:
         page_height, page_width = self._shape[page].T[..., None]
         rows = y + torch.arange(height, device=self._device) - height // 2
         columns = x + torch.arange(width, device=self._device) - width // 2
-        inside = ((rows >= 0) & (rows < page_height))[:, :, None] & ((columns >= 0) & (columns < page_width))[:, None]
-        places = (self._start[page, None] + rows * page_width)[:, :, None] + columns[:, None]
-        numbers = self._buffer[places.clamp_(0, len(self._buffer) - 1)]
+        rows_inside, columns_inside = (rows >= 0) & (rows < page_height), (columns >= 0) & (columns < page_width)
+        starts = self._start[page, None] + rows * rows_inside * page_width + columns[:, :1]
+        numbers = self._buffer.unfold(0, width, 1)[starts] * rows_inside[:, :, None] * columns_inside[:, None]
         any_line = torch.rand(len(page), 1, 1, device=self._device) > ONE_LINE_SHARE
-        shown: Tensor = inside & (numbers > 0) & (any_line | (numbers == line[..., None].byte()))
+        shown: Tensor = (numbers > 0) & (any_line | (numbers == line[..., None].byte()))
         return shown[:, None].float()
 
 

@@ -40,6 +40,16 @@ def test_crops_hold_ink_and_name_a_writer_in_a_style(crops):
     assert set((classes // len(CROP_STYLES)).tolist()) == {0, 1, 2, 3}
 
 
+@pytest.mark.parametrize("page", [0, 1, 2])
+def test_a_window_larger_than_its_page_shows_that_page_once_and_no_other(page):
+    torch.manual_seed(0)
+    inks = [np.ones(shape, np.uint8) for shape in ((5, 9), (7, 4), (3, 11))]
+    windows = Crops(inks, ["Anna", "Bruno", "Carla"], torch.device("cpu"))._window(torch.full((50,), page), 30, 40)
+    for window in windows[:, 0].numpy():
+        assert window.sum() == inks[page].size
+        assert tuple(np.ptp(np.argwhere(window), axis=0) + 1) == inks[page].shape
+
+
 @pytest.mark.parametrize(("writer", "style"), [(0, 0), (1, 11), (2, 25), (3, 35)])
 def test_a_crop_teaches_the_parts_of_its_own_writer_and_style(writer, style):
     torch.manual_seed(0)
